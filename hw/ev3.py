@@ -54,17 +54,21 @@ class Hub:
 
     def start_tick(self, handler: "Callable[[int], None]") -> None:
         self._handler = handler
-        self._due_ms = self._watch.time()
+        self._due_ms = self._watch.time() + _TICK_MS
 
     def wait_tick(self) -> int:
-        self._due_ms += _TICK_MS
         spare_ms = self._due_ms - self._watch.time()
         if spare_ms > 0:
             wait(spare_ms)
+        return self.clock_ms()
+
+    def clock_ms(self) -> int:
         now_ms = self._watch.time()
-        if now_ms - self._due_ms >= _TICK_MS:
-            self._due_ms = now_ms  # a missed tick is dropped, not made up in a burst
-        self._handler(now_ms)
+        if now_ms >= self._due_ms:
+            self._due_ms += _TICK_MS
+            if now_ms >= self._due_ms:
+                self._due_ms = now_ms + _TICK_MS  # a missed tick is dropped, not made up in a burst
+            self._handler(now_ms)
         return now_ms
 
     def set_duties(self, left_pct: int, right_pct: int) -> None:

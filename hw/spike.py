@@ -98,6 +98,9 @@ class Hub:
         self._seen_ms = self._now_ms
         return self._seen_ms
 
+    def clock_ms(self) -> int:
+        return self._now_ms
+
     def set_duties(self, left_pct: int, right_pct: int) -> None:
         if self._error is None:
             left = self._left.motor
