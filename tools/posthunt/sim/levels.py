@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from posthunt.errors import BadInput
 from posthunt.settings import setting
@@ -34,6 +34,8 @@ class Level(Table):
     ir_distance_error_pct: float = setting(0, 0, 50, "The scale of the seeker's distance")
     floor_noise_pct: float = setting(0, 0, 50, "On the floor sensor's reading, in points")
     late_calls_pct: float = setting(0, 0, 100, "Waits and timer calls that come 1 to 12 ms late")
+    work_takes_time: bool = Field(default=False, description="Whether the firmware's work uses up time")
+    hub_speed_pct: float = setting(100, 10, 1000, "The hub's speed at that work, against a real one's")
     posts_within_mm: float = setting(1900, 1000, 10_000, "Of the centre, in random arenas")
     friction_duty_pct: float = setting(8, 0, 100, "Below this a wheel does not move")
     grip_duty_pct: float = setting(50, 0, 100, "Above this a blocked wheel slips")
@@ -73,6 +75,7 @@ _STANDARD_AND_HARD: dict[str, tuple[Any, Any]] = {
     "ir_distance_error_pct": (20, 40),
     "floor_noise_pct": (3, 8),
     "late_calls_pct": (1, 5),
+    "work_takes_time": (True, True),
     "posts_within_mm": (1900, 10_000),
 }
 
