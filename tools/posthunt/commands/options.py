@@ -61,3 +61,4 @@ strategy = click.option(
 program = click.option("--program", type=INPUT_FILE, help="Your own program, in place of main.py.")
 seed = click.option("--seed", type=click.IntRange(min=0), default=0, help="The same seed gives the same run.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for scripts.")
+force = click.option("--force", is_flag=True, help="Replace a file even if it holds your own data or edits.")

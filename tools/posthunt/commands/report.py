@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from posthunt import outputs
 from posthunt.commands import options
 
 
@@ -9,17 +10,18 @@ from posthunt.commands import options
 @click.argument("run_log", type=options.INPUT_FILE)
 @click.option("--out", type=options.OUTPUT_FILE, help="The page to write.  [default: RUN_LOG, as .html]")
 @click.option("--csv", type=options.OUTPUT_FILE, help="Also write an encoder log, for track and calibrate.")
-def command(run_log: Path, out: Path | None, csv: Path | None) -> None:
+@options.force
+def command(run_log: Path, out: Path | None, csv: Path | None, force: bool) -> None:
     """Turn a run's log into a replay page that works offline."""
     from posthunt.replay.page import replay_page
     from posthunt.replay.verdict import judge
     from posthunt.runlog.export import encoder_csv
-    from posthunt.runlog.files import check_outputs, printable
+    from posthunt.runlog.files import printable
     from posthunt.runlog.reader import read_log
 
     log = read_log(run_log)
     out = out or run_log.with_suffix(".html")
-    check_outputs([out, csv], inputs=[run_log])
+    outputs.check((out, outputs.PAGE), (csv, outputs.ENCODER_LOG), force=force, inputs=[run_log])
     for warning in log.warnings():
         click.echo(f"{run_log}: {warning}", err=True)
     verdict = judge(log)
@@ -27,8 +29,8 @@ def command(run_log: Path, out: Path | None, csv: Path | None) -> None:
     if verdict.troubles:
         time_s, text = verdict.troubles[0]
         click.echo(printable(f"First trouble, at {time_s:.1f} s: {text}"))
-    out.write_text(replay_page(log, run_log.name), encoding="utf-8", errors="replace")
+    outputs.write(out, outputs.PAGE, replay_page(log, run_log.name))
     click.echo(f"Wrote {out}. Open it in a browser.")
     if csv:
-        csv.write_text(encoder_csv(log), encoding="utf-8")
+        outputs.write(csv, outputs.ENCODER_LOG, encoder_csv(log))
         click.echo(f"Wrote {csv}.")
