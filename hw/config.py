@@ -15,6 +15,7 @@ class Settings:
     left_reversed = True
     right_reversed = False
     wheel_speed_deg_s = 1000.0
+    nominal_mv = 8000
     motor_lag_ms = 80
 
     # ports
@@ -26,6 +27,7 @@ class Settings:
         "floor": "E",
         "ir": "F",
     }
+    motors = {}  # type: dict[str, str]
 
     # body
     width_mm = 160
@@ -38,12 +40,16 @@ class Settings:
     sonar_range_mm = 2000
     sonar_delay_ms = 50
     floor_ahead_mm = 70
+    floor_right_mm = 0
+    second_floor_right_mm = -60
     line_pct = 45
     ir_ahead_mm = 40
     ir_facing_deg = 0
     side_ir_right_mm = 40
     ir_view_deg = 20
     ir_range_mm = 1500
+    gyro_up = "top"
+    gyro_scale = 1.0
 
     # speeds
     cruise_pct = 100
@@ -55,11 +61,14 @@ class Settings:
     # contest
     strategy = "classic"
     order = [1, 2, 3, 4]  # empty for any order
+    post_count = 0
     time_limit_s = 300
     arena_length_mm = 4500
     arena_width_mm = 3600
     start_inset_mm = 450
+    start_right_mm = 0
     line_width_mm = 50
+    dark_line = False
     post_diameter_mm = 150
     beam_deg = 35
     switch_deg = 25

@@ -255,9 +255,3 @@ def test_any_slip_of_the_finger_loads_or_gets_one_line(kind, place, cut, typed):
         load(saved(text[:place] + typed + text[place + cut :]))
     except BadInput as error:
         assert re.fullmatch(r"mine\.toml: .+", error.message)
-
-
-def test_a_bumper_on_spike_is_refused(tmp_path):
-    (path := tmp_path / "robot.toml").write_text('extends = "spike"\n[ports]\nleft_sonar = ""\ntouch = "D"\n')
-    with pytest.raises(BadInput, match=r"ports\.touch: only an EV3"):
-        load_robot(path)

@@ -1,13 +1,18 @@
-"""Finds the firmware's source, and writes the one module of it that differs from robot to robot."""
+"""Finds the firmware's source, and supplies the modules of it that differ from robot to robot."""
 
+import ast
 import json
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from posthunt.settings import RobotSpec
+if TYPE_CHECKING:
+    from posthunt.settings import RobotSpec
 
 PACKAGES = ("lib", "modes", "hw")
 CONFIG_MODULE = "hw.config"
+MENU_MODULE = "modes.menu"
+WORKSHOP_MODULE = "modes.workshop"
 
 
 def firmware_root() -> Path:
@@ -19,7 +24,52 @@ def firmware_root() -> Path:
     return package / "_firmware"
 
 
-def config_source(robot: RobotSpec) -> str:
+def path_of(module: str) -> str:
+    return module.replace(".", "/") + ".py"
+
+
+def supplied_source(robot: "RobotSpec", module: str) -> str | None:
+    """The text that `build` and `sim` supply for this module, or None if it comes from its own file."""
+    if module == CONFIG_MODULE:
+        return config_source(robot)
+    if module == MENU_MODULE and not robot.profile.hunts:
+        return (firmware_root() / path_of(WORKSHOP_MODULE)).read_text(encoding="utf-8")
+    return None
+
+
+def strategies() -> tuple[str, ...]:
+    """The names of the programs that are on the menu only where a hub can hunt."""
+    root = firmware_root()
+    return tuple(
+        name for name in _programs(root, MENU_MODULE) if name not in _programs(root, WORKSHOP_MODULE)
+    )
+
+
+@cache
+def _programs(root: Path, menu: str) -> list[str]:
+    """Finds each `X = Program("name", ...)` that a menu imports, without running any firmware."""
+
+    def statements(module: str) -> list[ast.stmt]:
+        path = root / path_of(module)
+        try:
+            return ast.parse(path.read_bytes()).body
+        except (OSError, SyntaxError):
+            return []  # `build` and `sim` name the file and line when they come to it
+
+    names = []
+    for line in statements(menu):
+        if isinstance(line, ast.ImportFrom) and line.module:
+            for statement in statements(line.module):
+                match statement:
+                    case ast.Assign(
+                        targets=[ast.Name(id=target)],
+                        value=ast.Call(func=ast.Name(id="Program"), args=[ast.Constant(value=str(name)), *_]),
+                    ) if any(alias.name == target for alias in line.names):
+                        names.append(name)
+    return names
+
+
+def config_source(robot: "RobotSpec") -> str:
     """The text of hw/config.py for this robot."""
     lines = [
         '"""Names the hub\'s adapter and holds the settings. `posthunt build` writes it anew."""',
@@ -37,6 +87,7 @@ def config_source(robot: RobotSpec) -> str:
             lines.append("    ports = {")
             lines += [f'        "{part}": {_literal(port)},' for part, port in table if port]
             lines.append("    }")
+            lines.append(f"    motors = {json.dumps(robot.motors)}  # type: dict[str, str]")
             continue
         for name, value in table:
             if name == "order":

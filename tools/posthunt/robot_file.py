@@ -7,27 +7,15 @@ import tomlkit
 from pydantic.fields import FieldInfo
 
 from posthunt.errors import BadInput
-from posthunt.settings import RobotSpec
+from posthunt.firmware import strategies
+from posthunt.hubs.profiles import PROFILES, ROBOT_PROFILES
+from posthunt.settings import PART_KINDS, Ports, RobotSpec
 from posthunt.toml_file import base_of, overlay, read_toml, validate
 
-STRATEGIES = ("classic", "planner")
+STRATEGIES = strategies()
+BUILT_IN = {name: profile.robots[name] for name, profile in ROBOT_PROFILES.items()}
 
-BUILT_IN: dict[str, dict[str, Any]] = {
-    "ev3": {},
-    "ev3-bumper": {"ports": {"left_sonar": "", "touch": "S2"}},
-    "spike": {
-        "drive": {"tread_mm": 128.0, "left_wheel_mm": 88.0, "right_wheel_mm": 88.0, "left_reversed": True},
-        "ports": {
-            "left_motor": "A",
-            "right_motor": "B",
-            "front_sonar": "C",
-            "left_sonar": "D",
-            "floor": "E",
-            "ir": "F",
-        },
-        "sensors": {"sonar_range_mm": 2000, "ir_facing_deg": 0, "ir_view_deg": 20, "ir_range_mm": 1500},
-    },
-}
+_NEEDED_TO_HUNT = ("front_sonar", "floor", "ir")
 
 
 def load_robot(name_or_path: str | Path) -> RobotSpec:
@@ -43,7 +31,29 @@ def load_robot(name_or_path: str | Path) -> RobotSpec:
 def robot_from(data: dict[str, Any], source: object) -> RobotSpec:
     """The robot that a robot file's tables describe. `source` is named in errors."""
     base = base_of(data, BUILT_IN, source)
-    return validate(RobotSpec, overlay(BUILT_IN[base], data | {"extends": base}), source)
+    inherited = overlay(BUILT_IN[base], {"ports": dict.fromkeys(_displaced(base, data), "")})
+    return validate(RobotSpec, overlay(inherited, data | {"extends": base}), source)
+
+
+def _displaced(base: str, data: dict[str, Any]) -> list[str]:
+    """The built-in robot's sensors whose ports the file gives to something else."""
+    tables = [table for name in ("ports", "motors") if isinstance(table := data.get(name), dict)]
+    taken = {str(port).strip().upper() for table in tables for port in table.values()}
+    ports = Ports(**BUILT_IN[base].get("ports", {}))
+    return [name for name, port in ports if port in taken and PART_KINDS[name] != "motor"]
+
+
+def require_hunt(robot: RobotSpec) -> None:
+    """For a command that is about to hunt: says why this robot cannot."""
+    if not robot.profile.hunts:
+        hunters = ", ".join(name for name, profile in PROFILES.items() if profile.hunts)
+        raise BadInput(
+            f"{robot.hub} cannot hunt: its ports cannot read the posts' IR. "
+            f"Give it a --program of your own, or hunt with one of {hunters}"
+        )
+    for name in _NEEDED_TO_HUNT:
+        if not getattr(robot.ports, name):
+            raise BadInput(f"ports.{name}: the hunt needs this part. Give it a free port, or use a --program")
 
 
 def starter_text(robot: RobotSpec) -> str:
@@ -58,6 +68,8 @@ def starter_text(robot: RobotSpec) -> str:
             limits = f" From {bounds_of(field)}." if bounds_of(field) else ""
             lines.append(f"# {field.description}.{limits}")
             lines.append(tomlkit.dumps({name: getattr(table, name)}).strip())
+    lines += ["", "[motors]", '# Attachments, each with a name of your own and its port, such as: arm = "D"']
+    lines += tomlkit.dumps(robot.motors).splitlines()
     return "\n".join(lines) + "\n"
 
 

@@ -25,12 +25,12 @@ def command(
     robot = robot.changed("contest", strategy=strategy)
     if restore:
         robot_was_named = click.get_current_context().get_parameter_source("robot") != ParameterSource.DEFAULT
-        if robot_was_named and robot.hub != "spike":
+        if robot_was_named and robot.profile.link != "mpremote":
             raise BadInput("--restore is for SPIKE hubs; docs/ev3.md says how to get LEGO's firmware back")
         if program or strategy:
             raise BadInput("--restore removes the firmware, so it takes no --program or --strategy")
         _restore_spike(port)
-    elif robot.hub == "spike":
+    elif robot.profile.link == "mpremote":
         _flash_spike(robot, program, port)
     elif port:
         raise BadInput("--port is for SPIKE hubs: add --robot spike, or leave it out for an EV3")
@@ -43,14 +43,14 @@ def _flash_spike(robot: RobotSpec, program: Path | None, port: str | None) -> No
     from rich.progress import Progress
 
     from posthunt.hubs import lego_install, lego_link
-    from posthunt.hubs.image import MPY_VERSIONS, compile_tree, lego_files
+    from posthunt.hubs.image import compile_tree, lego_files
     from posthunt.hubs.tree import source_tree
 
     tree = source_tree(robot, program)
-    image = compile_tree(tree, "spike")  # first, so that a faulty program leaves the hub alone
+    image = compile_tree(tree, robot.hub)  # first, so that a faulty program leaves the hub alone
     with lego_link.connect(port) as link:
-        if link.mpy_version != MPY_VERSIONS["spike"]:
-            image = compile_tree(tree, "spike", link.mpy_version)
+        if link.mpy_version != robot.profile.mpy_version:
+            image = compile_tree(tree, robot.hub, link.mpy_version)
         code_folder, files = lego_files(image)
         with Progress(console=Console(stderr=True)) as progress:
             bar = progress.add_task("Copying", total=sum(map(len, files.values())))
@@ -85,7 +85,7 @@ def _flash_ev3(robot: RobotSpec, program: Path | None) -> None:
     from posthunt.hubs.tree import source_tree
 
     tree = source_tree(robot, program)
-    compile_tree(tree, "ev3")  # names the file and line, or the size, where the bundler would not
+    compile_tree(tree, robot.hub)  # names the file and line, or the size, where the bundler would not
     pybricks_link.find_device()  # before the bundler, which is slow
     click.echo(f"Bundling {len(tree)} modules ...", err=True)
     bundle = pybricks_bundle(tree)

@@ -21,10 +21,10 @@ def command(robot: RobotSpec, port: str | None, out: Path) -> None:
     from posthunt.runlog.files import printable
     from posthunt.runlog.reader import parse_log
 
-    if port and robot.hub == "ev3":
+    if port and robot.profile.link == "pybricksdev":
         raise BadInput("--port is for a SPIKE hub: add --robot spike, or leave it out for an EV3")
     fetched, newest = 0, None
-    for name, content in fetch.from_ev3() if robot.hub == "ev3" else fetch.from_spike(port):
+    for name, content in fetch.from_ev3() if robot.profile.link == "pybricksdev" else fetch.from_spike(port):
         fetched += 1
         out.mkdir(parents=True, exist_ok=True)
         path, is_new = fetch.keep(out, name, content)

@@ -8,65 +8,23 @@ import ast
 import operator
 from collections.abc import Collection, Iterator
 
-HUB_NAMES = {"ev3": "Pybricks", "spike": "LEGO's MicroPython 1.14"}
+from posthunt.hubs.dialects import Dialect
+from posthunt.hubs.profiles import profile_of
+
 SMALL_INT = 2**30
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def _with_and_without_u(text: str) -> set[str]:
-    return {prefix + name for name in text.split() for prefix in ("", "u")}
-
-
-_PYBRICKS = _words("ev3devices hubs iodevices messaging nxtdevices parameters robotics tools")
-HUB_MODULES = {
-    "ev3": _words("gc micropython umath")
-    | _with_and_without_u("errno io json random select struct sys")
-    | {f"pybricks.{name}" for name in _PYBRICKS},
-    "spike": _words("builtins cmath gc hub math micropython mindstorms spike")
-    | _with_and_without_u("array binascii collections errno hashlib heapq io json machine os random re")
-    | _with_and_without_u("bluetooth select struct sys time zlib")
-    | _words("uasyncio uctypes utimeq"),
-}
-
-# LEGO's are the names that its firmware image does not hold. Pybricks' are from its mpconfigport.h, which
-# leaves MicroPython at its "core" feature level.
-_NO_BUILTINS = _words(
-    "aiter anext ascii breakpoint format quit vars FileExistsError FileNotFoundError IOError "
-    "ModuleNotFoundError PermissionError RecursionError TimeoutError UnicodeDecodeError"
-)
-_NO_METHODS = _words(
-    "bit_count bit_length capitalize casefold expandtabs format_map fromhex hex is_integer isalnum isascii "
-    "isdecimal isnumeric ljust removeprefix removesuffix rjust swapcase title translate zfill"
-)
-_NO_MATH = _words("cbrt comb dist exp2 fsum gcd hypot inf isqrt lcm log1p nan perm prod remainder tau")
-_MISSING_BUILTINS = {
-    "spike": _NO_BUILTINS | {"input"},
-    "ev3": _NO_BUILTINS | _words("NotImplemented __file__ compile delattr filter frozenset property"),
-}
-_MISSING_METHODS = {
-    "spike": _NO_METHODS,
-    "ev3": _NO_METHODS | _words("center decode encode partition rpartition splitlines"),
-}
-_MISSING_MATH = {
-    "spike": _NO_MATH,
-    "ev3": _NO_MATH | _words("cosh erf expm1 factorial gamma isclose log10 log2 sinh tanh"),
-}
-_MISSING_ATTRIBUTES = {"spike": _words("__doc__"), "ev3": _words("__class__ __dict__ __doc__ __name__")}
 _FOLDED = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 
 
 def problems(syntax: ast.Module, hub: str, own_methods: Collection[str] = ()) -> list[tuple[int, str]]:
     """Line and description of each. `own_methods` are the program's own, whatever else has those names."""
+    dialect = profile_of(hub).dialect
     nodes = list(compiled_nodes(syntax))
     own_names = {name for node in nodes if (name := _bound_name(node))}
     found = set()
     for node in nodes:
         line = getattr(node, "lineno", 0)
-        if lack := _lack(node, hub, own_names, own_methods):
-            found.add((line, f"{HUB_NAMES[hub]} has no {lack}"))
+        if lack := _lack(node, dialect, own_names, own_methods):
+            found.add((line, f"{dialect.name} has no {lack}"))
         elif _is_bad_import(node):
             found.add((line, "the hubs only accept the form 'from a.b import name'"))
     return sorted(found)
@@ -94,28 +52,30 @@ def _is_guard(node: ast.AST) -> bool:
     return isinstance(node, ast.Name) and node.id == "TYPE_CHECKING"
 
 
-def _lack(node: ast.AST, hub: str, own_names: Collection[str], own_methods: Collection[str]) -> str | None:
+def _lack(
+    node: ast.AST, dialect: Dialect, own_names: Collection[str], own_methods: Collection[str]
+) -> str | None:
     match node:
-        case ast.JoinedStr() if hub == "spike":
+        case ast.JoinedStr() if not dialect.has_f_strings:
             return "f-strings; use str.format"
-        case ast.ClassDef(bases=[_, _, *_]) if hub == "ev3":
+        case ast.ClassDef(bases=[_, _, *_]) if not dialect.has_multiple_inheritance:
             return "multiple inheritance"
-        case ast.Name(id=name) if name in _MISSING_BUILTINS[hub] and name not in own_names:
+        case ast.Name(id=name) if name in dialect.missing_builtins and name not in own_names:
             return name
-        case ast.Call(func=ast.Name(id="open")) if hub == "ev3" and "open" not in own_names:
+        case ast.Call(func=ast.Name(id="open")) if not dialect.has_files and "open" not in own_names:
             return "files to open"
         case ast.Call(func=ast.Name(id="next"), args=[_, _]) if "next" not in own_names:
             return "default for next()"
         case ast.Call(func=ast.Name(id="zip"), keywords=[_, *_]):
             return "keywords for zip()"
-        case ast.Call(func=ast.Attribute(attr=name)) if name in _MISSING_METHODS[hub]:
+        case ast.Call(func=ast.Attribute(attr=name)) if name in dialect.missing_methods:
             return None if name in own_methods else f"method {name}()"
-        case ast.Attribute(attr=name) if name in _MISSING_ATTRIBUTES[hub]:
+        case ast.Attribute(attr=name) if name in dialect.missing_attributes:
             return f"attribute {name}"
-        case ast.Attribute(value=ast.Name(id="math" | "umath"), attr=name) if name in _MISSING_MATH[hub]:
+        case ast.Attribute(value=ast.Name(id="math" | "umath"), attr=name) if name in dialect.missing_math:
             return f"math.{name}"
         case ast.ImportFrom(module="math" | "umath", names=names):
-            return next((f"math.{alias.name}" for alias in names if alias.name in _MISSING_MATH[hub]), None)
+            return next((f"math.{alias.name}" for alias in names if alias.name in dialect.missing_math), None)
         case ast.FunctionDef(decorator_list=decorators):
             emitters = {ast.unparse(decorator).removeprefix("micropython.") for decorator in decorators}
             return "native or viper code here" if emitters & {"native", "viper", "asm_thumb"} else None

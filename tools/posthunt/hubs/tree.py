@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from posthunt.errors import BadInput, JobFailed
-from posthunt.firmware import CONFIG_MODULE, PACKAGES, config_source, firmware_root
-from posthunt.hubs.language import HUB_MODULES, HUB_NAMES, compiled_nodes, problems
+from posthunt.firmware import PACKAGES, firmware_root, path_of, supplied_source
+from posthunt.hubs.language import compiled_nodes, problems
 from posthunt.settings import RobotSpec
 
 MAIN = "main.py"
@@ -29,20 +29,22 @@ def source_tree(robot: RobotSpec, program: Path | None = None) -> dict[str, Modu
     while waiting:
         module = waiting.pop()
         for name, line, optional in _imports(module.syntax):
-            path = name.replace(".", "/") + ".py"
+            path = path_of(name)
             if path == MAIN:
                 raise BadInput(f"{module.origin}: line {line}: main is the program's own name on the hub")
-            if path in tree or name in HUB_MODULES[robot.hub]:
+            if path in tree or name in robot.profile.dialect.modules:
                 continue
             folder = root if program is None or name.partition(".")[0] in PACKAGES else program.parent
-            if name == CONFIG_MODULE:
-                tree[path] = parse_module(config_source(robot), path)
+            if (supplied := supplied_source(robot, name)) is not None:
+                tree[path] = parse_module(supplied, path)
             elif (folder / path).is_file():
                 tree[path] = read_module(folder / path)
             elif optional:
                 continue
             else:
-                raise BadInput(f"{module.origin}: line {line}: {_why_missing(name, folder, robot.hub)}")
+                raise BadInput(
+                    f"{module.origin}: line {line}: {_why_missing(name, folder, robot.profile.dialect.name)}"
+                )
             waiting.append(tree[path])
     _check_language(tree, robot.hub)
     return dict(sorted(tree.items()))
@@ -84,15 +86,15 @@ def _imports(syntax: ast.Module) -> Iterator[tuple[str, int, bool]]:
             yield node.module, node.lineno, node in optional
 
 
-def _why_missing(name: str, folder: Path, hub: str) -> str:
+def _why_missing(name: str, folder: Path, dialect: str) -> str:
     if (folder / name.replace(".", "/")).is_dir():
         return f"{name} is a folder; the hubs only accept the form 'from {name}.module import name'"
     hint = ""
     if name in ("typing", "collections.abc"):
         hint = "; import it under 'if TYPE_CHECKING:', after 'TYPE_CHECKING = const(0)'"
     elif name in ("math", "umath"):
-        hint = "; lib.compat has the maths for both hubs"
-    return f"no module {name} in {HUB_NAMES[hub]} or in {folder.resolve()}{hint}"
+        hint = "; lib.compat has the maths for every hub"
+    return f"no module {name} in {dialect} or in {folder.resolve()}{hint}"
 
 
 def _check_language(tree: dict[str, Module], hub: str) -> None:

@@ -17,14 +17,14 @@ def standins_for(
     world: World, disk: Disk | None = None, console: Console | None = None
 ) -> dict[str, ModuleType]:
     gc = module("gc", collect=lambda: None, threshold=lambda amount: None)  # no heap is simulated
-    if world.robot.hub == "ev3":
+    if world.robot.profile.standins == "pybricks":
         return {"gc": gc, **pybricks.modules(world, console or Console())}
     return {"gc": gc, "hub": hub_module(world), "uos": uos_module(disk or Disk()), **timing_modules(world)}
 
 
 def builtins_for(world: World, disk: Disk, console: Console) -> dict[str, Any]:
     """In place of the built-in functions that would reach the computer's own files and terminal."""
-    if world.robot.hub == "ev3":
+    if world.robot.profile.standins == "pybricks":
         return {"open": _no_files, "print": console.print}
     return {"open": open_function(disk)}
 

@@ -1,0 +1,41 @@
+"""All that the host tools know of a hub. Each hub fills one in, under `profiles/`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from posthunt.hubs.dialects import Dialect
+
+BUILT_IN_PORT = "HUB"  # stands for the port of a part that is inside the hub
+FACES = ("top", "bottom", "front", "back", "left", "right")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    name: str  # of its adapter, hw/NAME.py, and of its page, docs/NAME.md
+    title: str  # as messages call it
+    robots: Mapping[str, Mapping[str, Any]]  # its built-in robots, each as the tables of a robot file
+
+    # What plugs in
+    ports: Mapping[str, tuple[str, ...]]  # for each kind of part that it takes, where that may go
+    ir: Literal["seeker", "receivers"] | None  # None: it cannot read the posts, and so cannot hunt
+    gyro_faces: tuple[str, ...] = FACES  # those that may point up
+
+    # How a program gets there
+    dialect: Dialect
+    mpy_version: int
+    limit_bytes: int  # of compiled code
+    link: Literal["pybricksdev", "mpremote"]
+
+    # How the simulator plays it. A count is the unit of docs/timing.md.
+    standins: str  # a module in sim/standins/, with `modules()` and `builtins()`
+    stops_motors_at_exit: bool
+    ns_per_count: int
+    collection_ms: int
+    counts_per_collection: int
+    timer_runs_in_collection: bool = False
+    heap_bytes: int  # that the firmware may use, on a 32-bit interpreter
+
+    @property
+    def hunts(self) -> bool:
+        return self.ir is not None

@@ -1,0 +1,28 @@
+"""LEGO MINDSTORMS EV3, with Pybricks 4.0."""
+
+from posthunt.hubs.dialects import pybricks
+from posthunt.hubs.profile import Profile
+
+_SENSOR_PORTS = ("S1", "S2", "S3", "S4")
+
+PROFILE = Profile(
+    name="ev3",
+    title="EV3",
+    robots={
+        "ev3": {},  # the settings' own defaults
+        "ev3-bumper": {"ports": {"left_sonar": "", "touch": "S2"}},
+    },
+    ports={"motor": tuple("ABCD")} | dict.fromkeys(("sonar", "floor", "ir", "touch", "gyro"), _SENSOR_PORTS),
+    ir="seeker",
+    gyro_faces=("top", "bottom"),  # it senses one axis
+    dialect=pybricks("ev3devices messaging nxtdevices"),
+    mpy_version=6,
+    limit_bytes=191 * 1024,  # one of Pybricks' four program slots
+    link="pybricksdev",
+    standins="pybricks",
+    stops_motors_at_exit=True,
+    ns_per_count=10,
+    collection_ms=30,
+    counts_per_collection=170_000_000,
+    heap_bytes=900 * 1024,
+)
