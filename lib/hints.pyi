@@ -26,13 +26,20 @@ class Hub(Protocol):
     blinks: bool  # True: IR is light on two pins. False: IR is a seeker with channels.
     has_files: bool  # True: every log is written when its run ends. False: only on request.
     longest_log_s: int  # how much of a run the heap has room to record
+    gyro_step_cdeg: int  # the gyro's angle moves in steps of this many hundredths of a degree
 
     def open(self, part: str) -> Callable[[], Any]:
         """Sets a part up and returns its reader. Both raise OSError when the device is not there.
 
-        A motor reads its ticks, a sonar mm (its range or more for no echo), the floor percent, the touch
-        sensor a bool. A seeker reads (distance 0 to 100, bearing) or (None, None) for each channel.
-        Receivers read 1 for light in front, plus 2 for light on the right.
+        `part` is a key of `Settings.ports`, or of `Settings.motors` for an attachment.
+
+        A wheel's motor reads its ticks, and an attachment the degrees of its shaft; either may start
+        anywhere. A sonar reads mm (its range or more for no echo), a floor sensor percent (100 is white),
+        the touch sensor a bool. A seeker reads (distance 0 to 100, bearing) or (None, None) for each
+        channel. Receivers read 1 for light in front, plus 2 for light on the right.
+
+        The gyro reads (angle_cdeg, rate_cdeg_s): whole hundredths of a degree, clockwise as seen from
+        above, from anywhere and never wrapped. Its mounting is allowed for; its scale and drift are not.
         """
     def start_tick(self, handler: Callable[[int], None]) -> None:
         """From now on, calls `handler(now_ms)` every 4 ms."""
@@ -41,14 +48,20 @@ class Hub(Protocol):
     def clock_ms(self) -> int:
         """The time now, on the tick's clock. A hub with no timer runs the tick here, if one is due."""
     def set_duties(self, left_pct: int, right_pct: int) -> None: ...
+    def set_duty(self, attachment: str, duty_pct: int) -> None:
+        """Positive makes its degrees rise, and 0 brakes. Raises OSError when it is not there."""
     def brake(self) -> None:
-        """Never raises."""
+        """Brakes the wheels. Never raises."""
+    def rest(self) -> bool:
+        """Lets the gyro learn its bias, which may need every motor to coast. True once it has."""
     def stop(self) -> None:
-        """Brakes and ends the tick."""
+        """Brakes every motor, attachments too, and ends the tick."""
     def button(self) -> str | None:
         """The button that is down: "centre", "left", "right" or None."""
     def battery_mv(self) -> int: ...
     def show(self, lines: list[str]) -> None: ...
+    def keep_showing(self) -> None:
+        """Where the display is wiped as the program ends, waits for a button. For after `stop`."""
     def show_progress(self, mode: str, mode_number: int, taken: list[int]) -> None: ...
     def show_gauges(self, lines: list[str], levels: list[int]) -> None:
         """Values that keep changing: the lines on a screen, or five bars of 0 to 5 where text is too slow."""
