@@ -141,7 +141,7 @@ class Scene:
 
     def know(self, real, read=False, facing_deg=None):
         """Puts a post on the robot's map. With `read`, its number and facing too."""
-        known = self.simulation.firmware.load("lib.post").Post(real.x_mm, real.y_mm)
+        known = self.simulation.firmware.load("lib.hunt.posts.post").Post(real.x_mm, real.y_mm)
         list(self.run.mapper.add_post(known, 0, 10))
         known.swept = known.checked = True
         known.spread_mm = 25

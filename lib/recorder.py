@@ -7,9 +7,9 @@ from lib.logbook import Logbook
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Work
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _START = const(3)
 _MODE = const(4)

@@ -3,15 +3,15 @@
 from micropython import const
 
 from lib.device import Fault
+from lib.hunt.run import Run
 from lib.recorder import Recorder
 from lib.robot import BUSY, PARTS
-from lib.run import Run
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Table
+    from lib.hunt.run import Program
     from lib.robot import Robot
-    from lib.run import Program
 
 ANY = "*"  # in a table's row, stands for every mode that has no row of its own for that outcome
 IGNORED = None  # as a row's next mode, switches that guard off

@@ -1,4 +1,4 @@
-"""Drives to a place by odometry alone. It knows of no posts; lib/pilot.py steers round those."""
+"""Drives to a place by odometry alone. It knows of no posts; lib/hunt/driving/pilot.py steers round those."""
 
 from micropython import const
 

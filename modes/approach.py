@@ -5,18 +5,18 @@ A switch is always lit, so a side that stays dark all the way in is safe to touc
 
 from micropython import const
 
+from lib.hunt.driving.orbiting import turn_to
+from lib.hunt.driving.pilot import Pilot
 from lib.motions import stop, straight
-from lib.orbiting import turn_to
-from lib.pilot import Pilot
 from lib.post_motions import face_echo
 from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _NEAR_MM = const(200)  # beyond the orbit: from here on, gently and straight
 _UNSURE_MM = const(35)  # a post less sure than this could be met by a corner, on a side the IR has not seen

@@ -2,15 +2,15 @@
 
 from micropython import const
 
+from lib.hunt.driving.press import line_up, press
 from lib.motions import stop, wait
-from lib.press import line_up, press
 from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _TRIES = const(4)
 _RETHINK_MS = const(120)  # for the mapper to work out the facing again

@@ -9,8 +9,8 @@ from modes.finished import finished
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _SWEEP_DEG = const(60)
 _LAST_ECHO_MS = const(300)

@@ -2,10 +2,10 @@
 
 from micropython import const
 
+from lib.hunt.run import Program
 from lib.motions import circle, straight, turn
 from lib.post_motions import confirm_dark
 from lib.robot import PARTS
-from lib.run import Program
 from lib.runner import ANY, IGNORED
 from modes.check_steps import find, pass_over, report, touch_and_square_up
 from modes.classic import MODES, TABLE
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from lib.hints import Steps, Table
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _ENDINGS = "done contact timed_out lost no_post dark still_lit button time_up"
 

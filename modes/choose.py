@@ -7,8 +7,8 @@ from lib.robot import BUSY
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 
 def choose(robot: "Robot", run: "Run") -> "Steps":

@@ -2,16 +2,16 @@
 
 from micropython import const
 
+from lib.hunt.driving.lookouts import pick_lookout
+from lib.hunt.driving.pilot import Pilot
 from lib.motions import stop, turn
-from lib.pilot import Pilot
 from lib.robot import BUSY
-from lib.search import pick_lookout
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _ARRIVED_MM = const(150)
 _TRAVEL_MS = const(20000)

@@ -2,13 +2,13 @@
 
 from micropython import const
 
-from lib.orbiting import turn_to
+from lib.hunt.driving.orbiting import turn_to
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 
 def face_post(robot: "Robot", run: "Run") -> "Steps":

@@ -5,15 +5,15 @@ When a scan has offered nothing new, "the centre" is the next place to scan from
 
 from micropython import const
 
+from lib.hunt.driving.pilot import Pilot
 from lib.motions import stop
-from lib.pilot import Pilot
 from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _ARRIVED_MM = const(40)
 _TRAVEL_MS = const(25000)

@@ -5,8 +5,8 @@ from micropython import const
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _PATIENCE_MS = const(1200)  # several windows of the blink meter
 _TRIES = const(3)  # from further round, before the post is left for later

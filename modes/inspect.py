@@ -3,16 +3,16 @@
 from micropython import const
 
 from lib.geometry import wrap_deg
-from lib.helm import STEER_MS
-from lib.pilot import Pilot
+from lib.hunt.driving.pilot import Pilot
 from lib.robot import BUSY
+from lib.steering import STEER_MS
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _LAP_DEG = const(400)
 _ON_ORBIT_MM = const(150)

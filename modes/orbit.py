@@ -3,17 +3,17 @@
 from micropython import const
 
 from lib.geometry import direction_deg, length, wrap_deg
+from lib.hunt.driving.orbiting import circle_post, enter_orbit
 from lib.motions import turn
-from lib.orbiting import circle_post, enter_orbit
 from lib.post_motions import square_up
 from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _LAP_DEG = const(380)
 _BEHIND_DEG = const(15)

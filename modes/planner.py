@@ -3,8 +3,8 @@
 Each row reads (mode, outcome): next mode.
 """
 
+from lib.hunt.run import Program
 from lib.robot import PARTS
-from lib.run import Program
 from lib.runner import ANY, IGNORED
 from modes.capture import capture
 from modes.choose import choose

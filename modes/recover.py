@@ -3,14 +3,14 @@
 from micropython import const
 
 from lib.device import Fault
+from lib.hunt.driving.orbiting import bearing_to
 from lib.motions import straight, turn
-from lib.orbiting import bearing_to
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _BACK_OFF_MM = const(130)
 _UNTURN_DEG = const(25)

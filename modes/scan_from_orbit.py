@@ -2,15 +2,15 @@
 
 from micropython import const
 
-from lib.orbiting import circle_post, enter_orbit
+from lib.hunt.driving.lookouts import note_next_post, scan_angle_deg
+from lib.hunt.driving.orbiting import circle_post, enter_orbit
 from lib.robot import BUSY
-from lib.search import note_next_post, scan_angle_deg
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 
 def scan_from_orbit(robot: "Robot", run: "Run") -> "Steps":

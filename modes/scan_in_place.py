@@ -2,15 +2,15 @@
 
 from micropython import const
 
+from lib.hunt.driving.lookouts import note_next_post, scan_angle_deg
 from lib.motions import turn, wait
 from lib.robot import BUSY
-from lib.search import note_next_post, scan_angle_deg
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _LAST_ECHO_MS = const(150)
 

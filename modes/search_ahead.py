@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Generator
 
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _READINGS = const(5)
 _BAND_MM = const(200)  # each side of the arena's centre: 1600 to 2000 mm in the usual arena

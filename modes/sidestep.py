@@ -7,8 +7,8 @@ from lib.motions import listen, straight, turn
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _STEP_MM = const(300)
 _NEAR_MM = const(300)

@@ -7,8 +7,8 @@ from lib.robot import BUSY
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _SPARE = ("left_sonar", "touch")  # a robot may be built without these
 

@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.run import Program
+from lib.hunt.run import Program
 from modes.finished import finished
 from modes.standby import standby
 
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from lib.hints import Steps, Table
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 # The centre button starts no run. It leads to standby again, which is now the door's own.
 _DOOR: "Table" = {("standby", "pressed"): "standby", ("finished", "pressed"): "standby"}

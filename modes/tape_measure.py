@@ -2,8 +2,8 @@
 
 from micropython import const
 
+from lib.hunt.run import Program
 from lib.motions import wait
-from lib.run import Program
 from lib.runner import ANY
 from lib.waypoints import go_to
 from modes.finished import finished
@@ -13,8 +13,8 @@ from modes.submenu import submenu
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps, Table
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 # The places that each course passes, in mm ahead of the start and to its right. The computer reads these too.
 COURSES = {

@@ -10,8 +10,8 @@ from lib.robot import BUSY
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _SETTLE_MS = const(150)
 _BACK_OFF_MM = const(130)

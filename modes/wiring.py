@@ -5,8 +5,8 @@ A button moves on to the next page. Every step yields BUSY, which keeps the map 
 
 from micropython import const
 
+from lib.hunt.run import Program
 from lib.robot import BUSY, PARTS
-from lib.run import Program
 from lib.runner import ANY
 from modes.finished import finished
 from modes.standby import standby
@@ -14,8 +14,8 @@ from modes.standby import standby
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps, Table, Work
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
     from lib.sonar import Sonar
 
 _LOW_BATTERY_MV = const(6500)  # the least at which the motions are known to keep their bounds

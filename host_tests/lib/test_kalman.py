@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lib.kalman import Kalman
+from lib.hunt.map.kalman import Kalman
 
 seeds = st.integers(0, 10_000)
 

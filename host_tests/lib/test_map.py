@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from lib.coverage import Coverage
-from lib.field import Field
 from lib.geometry import wrap_deg
-from lib.post import Post
-from lib.streak import NO_ECHO_MM, Streak
+from lib.hunt.map.coverage import Coverage
+from lib.hunt.map.echo_runs import NO_ECHO_MM, Streak
+from lib.hunt.posts.field import Field
+from lib.hunt.posts.post import Post
 from posthunt.robot_file import load_robot
 
 _ = NO_ECHO_MM

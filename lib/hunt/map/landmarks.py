@@ -7,8 +7,8 @@ from lib.compat import cos, sin
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Snapshot, Work
-    from lib.mapper import Mapper
-    from lib.post import Post
+    from lib.hunt.map.mapper import Mapper
+    from lib.hunt.posts.post import Post
 
 _LINE_NOISE_MM2 = 200.0
 _TOUCH_NOISE_MM2 = 60.0

@@ -3,13 +3,13 @@
 from micropython import const
 
 from lib.compat import cos, sin
-from lib.coverage import Coverage
 from lib.geometry import length
+from lib.hunt.map.coverage import Coverage
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Place, Settings
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
 
 _MOST_SETBACKS = const(3)  # after these, a post is left until the floor has been searched again
 _SETBACK_MM = const(4000)  # each one counts as this much further to drive

@@ -4,17 +4,17 @@ from micropython import const
 
 from lib.compat import asin, cos, sin
 from lib.device import Fault
-from lib.edges import EDGE_NOISE_RAD2, NEAR_MM, Edges, step_across_rad
-from lib.estimator import GATE, WORTHWHILE, Sight
-from lib.post import Post
-from lib.streak import NO_ECHO_MM, Streak
+from lib.hunt.map.beam_edges import EDGE_NOISE_RAD2, NEAR_MM, Edges, step_across_rad
+from lib.hunt.map.echo_runs import NO_ECHO_MM, Streak
+from lib.hunt.map.estimator import GATE, WORTHWHILE, Sight
+from lib.hunt.posts.post import Post
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Generator
 
     from lib.hints import Place, Reading, Work
-    from lib.mapper import Mapper
+    from lib.hunt.map.mapper import Mapper
     from lib.sonar import Sonar
 
 _RANGE_NOISE_MM2 = 400.0

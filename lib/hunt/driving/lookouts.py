@@ -9,9 +9,9 @@ from lib.robot import BUSY
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _MOST_PASSES = const(2)  # over the whole floor, before giving up
 _DEAF_MS = const(60000)  # a sonar that works hears some post within this time

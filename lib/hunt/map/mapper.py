@@ -7,16 +7,16 @@ filter waits its turn in one queue. The IR is read beside that, so that it never
 from micropython import const
 
 from lib.device import Fault
-from lib.echoes import Echoes
-from lib.estimator import FRONT_BEAM, LEFT_BEAM, UNSWEPT_MM, Estimator
-from lib.fixes import fix_on_knock, fix_on_line, fix_on_touch
-from lib.lights import Lights
+from lib.hunt.map.echoes import Echoes
+from lib.hunt.map.estimator import FRONT_BEAM, LEFT_BEAM, UNSWEPT_MM, Estimator
+from lib.hunt.map.landmarks import fix_on_knock, fix_on_line, fix_on_touch
+from lib.hunt.map.sightings import Lights
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.field import Field
     from lib.hints import Work
-    from lib.post import Post
+    from lib.hunt.posts.field import Field
+    from lib.hunt.posts.post import Post
     from lib.robot import Robot
 
 _SPARE_POSTS = const(2)  # room on the map for ghosts, until they are found out

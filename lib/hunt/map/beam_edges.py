@@ -2,14 +2,14 @@
 
 from micropython import const
 
-from lib.estimator import GATE, UNSWEPT_MM, WORTHWHILE, Sight
 from lib.geometry import clamp
+from lib.hunt.map.estimator import GATE, UNSWEPT_MM, WORTHWHILE, Sight
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Place, Work
-    from lib.mapper import Mapper
-    from lib.post import Post
+    from lib.hunt.map.mapper import Mapper
+    from lib.hunt.posts.post import Post
 
 EDGE_NOISE_RAD2 = 0.0012  # 2°, mostly the gears' backlash
 NEAR_MM = const(950)  # further away, the two edges of an echo may be those of two posts

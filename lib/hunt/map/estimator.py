@@ -7,15 +7,15 @@ from micropython import const
 
 from lib.compat import atan2, cos, sin, sqrt
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG
-from lib.kalman import Kalman
+from lib.hunt.map.kalman import Kalman
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Generator
 
     from lib.hints import Mount, Place, Snapshot, Terms, Work
+    from lib.hunt.posts.post import Post
     from lib.pose import Pose
-    from lib.post import Post
 
 _X = const(0)
 _Y = const(1)

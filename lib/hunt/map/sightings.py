@@ -2,15 +2,15 @@
 
 from micropython import const
 
-from lib.estimator import Sight
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG
+from lib.hunt.map.estimator import Sight
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Work
+    from lib.hunt.map.mapper import Mapper
+    from lib.hunt.posts.post import Post
     from lib.infrared import Eye
-    from lib.mapper import Mapper
-    from lib.post import Post
 
 _CLOSE_MM = const(400)  # a post this near hides most of what is behind it
 _UNRELIABLE_MM = const(350)  # nearer than this, the seeker's distance means nothing

@@ -7,16 +7,16 @@ from micropython import const
 
 from lib.compat import asin, cos, sin
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG, clamp, direction_deg, length, point_from, wrap_deg
-from lib.helm import Helm
+from lib.hunt.driving.locating import sweep
 from lib.robot import BUSY
-from lib.sweep import sweep
+from lib.steering import Helm
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Work
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _SWING_MARGIN_MM = const(45)
 _MOST_DOUBT_MM = const(150)

@@ -3,15 +3,15 @@
 from micropython import const
 
 from lib.geometry import DEG_PER_RAD, wrap_deg
-from lib.helm import TURN_PER_S
 from lib.robot import BUSY
+from lib.steering import TURN_PER_S
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.helm import Helm
     from lib.hints import Work
-    from lib.mapper import Mapper
-    from lib.post import Post
+    from lib.hunt.map.mapper import Mapper
+    from lib.hunt.posts.post import Post
+    from lib.steering import Helm
 
 _BEAM_DEG = const(24)  # about the half-angle of the widest beam
 _MOST_SWINGS = const(4)

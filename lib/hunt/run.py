@@ -2,15 +2,15 @@
 
 from micropython import const
 
-from lib.field import Field
-from lib.mapper import Mapper
+from lib.hunt.map.mapper import Mapper
+from lib.hunt.posts.field import Field
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
     from lib.hints import Steps, Table
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
     from lib.robot import Robot
 
 

@@ -3,17 +3,17 @@
 from micropython import const
 
 from lib.geometry import direction_deg, length, wrap_deg
+from lib.hunt.driving.pilot import Pilot
 from lib.motions import circle, straight, turn
-from lib.pilot import Pilot
 from lib.post_motions import face_echo
 from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps, Watch
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _CLOSE_ENOUGH_DEG = const(3)
 _CLOSE_ENOUGH_MM = const(20)

@@ -3,18 +3,18 @@
 from micropython import const
 
 from lib.geometry import clamp, point_from, wrap_deg
-from lib.helm import STEER_MS
+from lib.hunt.driving.pilot import Pilot
 from lib.motions import stop, straight
-from lib.pilot import Pilot
 from lib.post_motions import confirm_dark
 from lib.robot import BUSY
+from lib.steering import STEER_MS
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
-    from lib.post import Post
+    from lib.hunt.posts.post import Post
+    from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.run import Run
 
 _LINED_UP_DEG = const(9)
 _LEAD_S = 0.16  # the robot is still this long on its way round the post after it starts to turn in
