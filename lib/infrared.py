@@ -1,7 +1,8 @@
 """Both kinds of IR sensor, behind one face: a list of eyes, each with what it sees now.
 
 A sighting is (number, bearing_deg, distance_mm). The bearing is clockwise from the robot's heading. The
-number is 0 while it is not yet read, and the distance 0 where the sensor gives none.
+number is 0 while it is not yet read, and the distance 0 where the sensor gives none. Light that has bounced
+off a wall comes for a moment and from anywhere, so a sighting is light that has lasted; a glimpse is any.
 """
 
 from micropython import const
@@ -13,28 +14,39 @@ if TYPE_CHECKING:
     from typing import Any
 
     from lib.device import Device
-    from lib.hints import Settings
+    from lib.hints import Mount, Settings
     from lib.pose import Pose
 
-LOOK_MS = const(50)
+LOOK_MS = const(50)  # at least, between two looks
 _SEEKER_MM_PER_UNIT = const(20)
 _SEEKER_SPREAD_DEG = const(24)  # three times its noise on a bad day
+_LASTING_LOOKS = const(4)  # a meter stays lit for a while after a flash, so two looks prove nothing
 
 
 class Eye:
-    def __init__(self, mount: "tuple[int, int, int]", spread_deg: int):
+    def __init__(self, mount: "Mount", spread_deg: int):
         self.mount = mount  # mm ahead of the axle, mm to its right, and degrees clockwise
         self.spread_deg = spread_deg  # how far a sighting's bearing can be from the post's
-        self.sightings: "list[tuple[int, int, int]]" = []
+        self.glimpses: "list[tuple[int, int, int]]" = []
+        self.sightings = self.glimpses
+        self._lit_looks = 0
 
     def see_blinks(self, meter: BlinkMeter) -> None:
-        self.sightings = [(meter.number, self.mount[2], 0)] if meter.lit else []
+        self._lit_looks = min(self._lit_looks + 1, _LASTING_LOOKS) if meter.lit else 0
+        self.glimpses = [(meter.number, self.mount[2], 0)] if meter.lit else []
+        self.sightings = self.glimpses if meter.number or self._lit_looks == _LASTING_LOOKS else []
 
     def see_beacons(self, channels: "Any") -> None:
+        before = self.glimpses
+        self.glimpses = []
         self.sightings = []
         for number, (distance, bearing_deg) in enumerate(channels, 1):
             if distance is not None:
-                self.sightings.append((number, self.mount[2] + bearing_deg, distance * _SEEKER_MM_PER_UNIT))
+                glimpse = (number, self.mount[2] + bearing_deg, distance * _SEEKER_MM_PER_UNIT)
+                self.glimpses.append(glimpse)
+                for last in before:
+                    if last[0] == number and abs(last[1] - glimpse[1]) <= _SEEKER_SPREAD_DEG:
+                        self.sightings.append(glimpse)
 
 
 class Infrared:
@@ -51,18 +63,21 @@ class Infrared:
             self.meters = []
         self.count = 0  # goes up with each look
         self.taken_from = pose.snapshot
-        self.due_ms = 0
+        self._due_ms = 0
 
-    def sample(self, now_ms: int) -> None:
-        """The timer's share: a blink is too quick for the main loop to time."""
-        light = self.device.read()
+    def sample(self, light: int, now_ms: int) -> bool:
+        """The tick's share, since a blink is too quick for a frame to time. True while either is lit."""
         front, right = self.meters
-        if light or front.lit or right.lit:
+        if light & 1 or front.lit:
             front.sample(light & 1, now_ms)
+        if light & 2 or right.lit:
             right.sample(light & 2, now_ms)
+        return front.lit or right.lit
 
-    def look(self, now_ms: int) -> None:
-        self.due_ms = now_ms + LOOK_MS - 2
+    def poll(self, now_ms: int) -> None:
+        if now_ms < self._due_ms:
+            return
+        self._due_ms = now_ms + LOOK_MS
         self.taken_from = self._pose.snapshot
         self.count += 1
         if self.meters:

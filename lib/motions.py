@@ -1,4 +1,4 @@
-"""Straight, turn and circle. Each yields once a tick, ends at rest, and returns why it ended:
+"""Straight, turn and circle. Each yields once a frame, ends at rest, and returns why it ended:
 
 "done", "contact", "near" (a post, by sonar), "timed_out", or whatever its `watch` returned.
 """
@@ -7,7 +7,7 @@ from micropython import const
 
 from lib.compat import sqrt
 from lib.geometry import RAD_PER_DEG
-from lib.robot import BUSY
+from lib.steering import FULL_SPEED
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _STIRRED_UM = const(500)  # more than this within that time is a robot rolling t
 _STILL_MS = const(60)  # without a tick from either wheel
 _LONGEST_COAST_MS = const(1000)  # after this, a hand is turning them
 _NOTHING_MM = const(99999)
-_PLAN_MS = const(16)  # how often the speed is worked out anew; the drive ramps in between
+_PLAN_MS = const(20)  # how often the speed is worked out anew; the drive ramps in between
 _SPARE_MS = const(1500)  # time allowed beyond twice what the move should take
 _BRAKING_SHARE = 0.85  # of the ramp; the rest absorbs late ticks
 _BEND_MS = const(150)  # a curve that has strayed from its plan is bent back over this time
@@ -80,16 +80,15 @@ def move(
     goal_um = round(total_mm * share * 1000)
     mm_per_um = 0.001 / share
     braking = 2 * _BRAKING_SHARE * robot.settings.ramp_mm_s2
-    top_mm_s = min(speed_mm_s or 9999, drive.top_speed_mm_s(power_pct))
+    top_mm_s = min(speed_mm_s or FULL_SPEED, drive.top_speed_mm_s(power_pct))
     left_ms = round(2000 * (total_mm / top_mm_s + 2 * top_mm_s / braking)) + _SPARE_MS
     plan_ms = rested_ms = rested_um = 0
     arrived_um = _ARRIVED_UM
     outcome = None
 
-    yield BUSY
     drive.begin()
     while not outcome:
-        planning = plan_ms <= 0
+        planning = plan_ms <= 4
         if planning:
             plan_ms = _PLAN_MS
             planned_um = lead.moved_um + lead.behind_um
@@ -102,7 +101,7 @@ def move(
                 strayed_um = planned_um * turn_per_forward - drive.turn.moved_um - drive.turn.behind_um
                 turn_mm_s += strayed_um / _BEND_MS
             drive.go(speed * forward_share, turn_mm_s, power_pct)
-        yield BUSY if planning else None
+        yield None
         dt_ms = robot.dt_ms
         moved_um = lead.moved_um
         plan_ms -= dt_ms

@@ -126,3 +126,11 @@ class Odometry:
             (apart * mean_mm + both * mismatch_mm) * deg_per_mm,
             both * mean_mm + apart * mismatch_mm,
         )
+
+    def heading_deg(self, snapshot: "Snapshot") -> float:
+        _, _, heading_deg, _ = self.measure(snapshot)
+        return heading_deg
+
+    def distance_mm(self, snapshot: "Snapshot") -> float:
+        _, _, _, distance_mm = self.measure(snapshot)
+        return distance_mm

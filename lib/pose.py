@@ -13,35 +13,47 @@ if TYPE_CHECKING:
     from lib.hints import Snapshot
     from lib.odometry import Odometry
 
-_TICKS_KEPT = const(32)  # longer than any sonar's delay
+_FRAMES_KEPT = const(20)  # longer than two of any sonar's refreshes
 
 
 class Pose:
     def __init__(self, odometry: "Odometry"):
         self.odometry = odometry
-        self.snapshot = odometry.snapshot()  # of this tick
-        self._past = [self.snapshot] * _TICKS_KEPT
-        self._past_ms = [0] * _TICKS_KEPT
+        self.snapshot = odometry.snapshot()  # of this frame
+        self._past = [self.snapshot] * _FRAMES_KEPT
+        self._past_ms = [0] * _FRAMES_KEPT
         self._newest = 0
         self._offset = (0.0, 0.0, 0.0, 1.0, 0.0)  # x, y, heading, and the heading's cosine and sine
         self._distance_offset_mm = 0.0
 
-    def refresh(self, now_ms: int) -> None:
-        """Takes this tick's snapshot, so that everything in one step sees the same pose."""
-        self._newest = newest = (self._newest + 1) % _TICKS_KEPT
-        self.snapshot = self._past[newest] = self.odometry.snapshot()
+    def refresh(self) -> None:
+        """Takes a new snapshot, so that everything in one step sees the same pose."""
+        self.snapshot = self.odometry.snapshot()
+
+    def remember(self, now_ms: int) -> None:
+        """Once a frame, for `snapshot_at`."""
+        self._newest = newest = (self._newest + 1) % _FRAMES_KEPT
+        self._past[newest] = self.snapshot
         self._past_ms[newest] = now_ms
 
     def snapshot_at(self, when_ms: int) -> "Snapshot":
-        """The snapshot of a recent moment, to the tick."""
-        newest = self._newest
-        back = (self._past_ms[newest] - when_ms + 2) >> 2
-        if back >= _TICKS_KEPT:
-            back = _TICKS_KEPT - 1
-        # Late ticks make that guess too old. A negative index wraps round the ring.
-        while back > 0 and self._past_ms[newest - back + 1] <= when_ms + 2:
-            back -= 1
-        return self._past[newest - back]
+        """The snapshot of a recent moment, between those of the frames on each side of it."""
+        past_ms = self._past_ms
+        at = self._newest
+        oldest = at + 1 - _FRAMES_KEPT  # a negative index wraps round the ring
+        while at > oldest and past_ms[at] > when_ms:
+            at -= 1
+        if at == self._newest or past_ms[at] >= when_ms:
+            return self._past[at]
+        share = 16 * (when_ms - past_ms[at]) // (past_ms[at + 1] - past_ms[at])  # in sixteenths
+        left, right, x, y = self._past[at]
+        after = self._past[at + 1]
+        return (
+            left + ((after[0] - left) * share + 8 >> 4),
+            right + ((after[1] - right) * share + 8 >> 4),
+            x + ((after[2] - x) * share >> 4),
+            y + ((after[3] - y) * share >> 4),
+        )
 
     def now(self) -> "tuple[float, float, float]":
         """x_mm, y_mm and heading_deg, which is not wrapped."""
@@ -65,7 +77,7 @@ class Pose:
 
     def distance_mm(self) -> float:
         """The mean travel of both wheels; reversing takes from it."""
-        return self.odometry.measure(self.snapshot)[3] + self._distance_offset_mm
+        return self.odometry.distance_mm(self.snapshot) + self._distance_offset_mm
 
     def reset_distance(self, distance_mm: float = 0) -> None:
         self._distance_offset_mm += distance_mm - self.distance_mm()

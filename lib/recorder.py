@@ -8,7 +8,7 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Work
     from lib.hunt.posts.post import Post
-    from lib.hunt.run import Run
+    from lib.program import Run
     from lib.robot import Robot
 
 _START = const(3)
@@ -39,7 +39,7 @@ _MOVED_MM = const(30)  # a post is written again when its place and spread have 
 _TURNED_DEG = const(10)
 _UNKNOWN_FACING = const(0xFFFF)
 _DARK = (-1, 0, 0)  # in place of a sighting
-_COAST_TICKS = const(100)  # the last sample waits for the wheels to stop
+_COAST_FRAMES = const(20)  # the last sample waits for the wheels to stop
 _NAME_BYTES = const(40)
 _FAULT_BYTES = const(200)
 _SETTINGS = (
@@ -78,7 +78,7 @@ class Recorder:
             self._waiting.append((self._robot.now_ms - self._started_ms, mode, reason))
             if mode == "finished":
                 self._recording = False
-                self._chore = self._finish(self._run.fault, self._robot.late_ticks)
+                self._chore = self._finish(self._run.fault, self._robot.late_frames)
             elif len(self._waiting) > _MOST_WAITING:  # modes that end at once leave no tick to spare
                 self.step()
                 self._skip_changes(4 * _MOST_WAITING)
@@ -98,7 +98,7 @@ class Recorder:
         self._write_change()
         return True
 
-    def rest(self) -> None:
+    def rest(self) -> bool:
         """Offered the spare time of a tick in `standby` and `finished`, with the motors off."""
         hub = self._robot.hub
         if self._chore:
@@ -109,6 +109,7 @@ class Recorder:
                 self._chore = None
         elif hub.log_requested():
             self._chore = hub.write_log(self.log.pieces())
+        return False  # one slice a frame
 
     def _begin(self, run: "Run") -> None:
         self._run = run
@@ -126,12 +127,12 @@ class Recorder:
 
     def _record(self) -> "Work":
         log = self.log
-        field = self._run.field
+        posts = self._run.posts()
         health_ms = turn = 0
         while True:
             if log.time_ms >= health_ms:
                 health_ms = log.time_ms + _HEALTH_MS
-                self._write_health(self._robot.late_ticks)
+                self._write_health(self._robot.late_frames)
                 yield None
             self._write_sample()
             yield None
@@ -145,15 +146,15 @@ class Recorder:
             if map_has_room:
                 self._write_dropped()
                 yield None
-            if map_has_room and field.posts:
+            if map_has_room and posts:
                 turn += 1
-                is_new = field.posts[-1].id not in self._mapped  # it does not wait its turn
-                self._write_post(field.posts[-1 if is_new else turn % len(field.posts)], _MOVED_MM)
+                is_new = posts[-1].id not in self._mapped  # it does not wait its turn
+                self._write_post(posts[-1 if is_new else turn % len(posts)], _MOVED_MM)
             self._held_bytes = seconds_left * _HELD_FROM_MODES + _LONGEST_EVENT_BYTES
             self._due_ms = max(self._due_ms + _SAMPLE_MS, self._robot.now_ms)
             yield None
 
-    def _finish(self, fault: str, late_ticks: int) -> "Work":
+    def _finish(self, fault: str, late_frames: int) -> "Work":
         log = self.log
         while len(self._waiting) > 1 and log.room > _LONGEST_EVENT_BYTES:
             self._write_change()
@@ -164,7 +165,7 @@ class Recorder:
             yield None
         was_full = not log.room
         log.open_reserve()
-        self._write_health(late_ticks)
+        self._write_health(late_frames)
         if was_full:
             log.write(_FULL, "", ())
         yield None
@@ -180,10 +181,10 @@ class Recorder:
         for _ in range(len(self._mapped)):
             yield None
             self._write_dropped()
-        for post in self._run.field.posts:
+        for post in self._run.posts():
             yield None
             self._write_post(post, 0)
-        for _ in range(_COAST_TICKS):
+        for _ in range(_COAST_FRAMES):
             yield None
         self._write_sample()
         yield None
@@ -237,8 +238,8 @@ class Recorder:
         )
         return self.log.write(_SAMPLE, "<5H8B", values)
 
-    def _write_health(self, late_ticks: int) -> None:
-        values = (self.log.time_ms // 1000 & 0xFFFF, self._robot.hub.battery_mv(), min(late_ticks, 0xFFFF))
+    def _write_health(self, late_frames: int) -> None:
+        values = (self.log.time_ms // 1000 & 0xFFFF, self._robot.hub.battery_mv(), min(late_frames, 0xFFFF))
         self.log.write(_HEALTH, "<3H", values)
 
     def _write_cable(self) -> None:
@@ -246,13 +247,13 @@ class Recorder:
         self._robot.loose_cable = ""
 
     def _write_taken(self) -> None:
-        taken = self._run.field.taken
+        taken = self._run.taken()
         if taken != self._taken and self.log.write(_TAKEN, "6s", (bytes(taken),)):
             self._taken = taken[:]
 
     def _write_dropped(self) -> None:
         """One post that has left the map, if there is one."""
-        ids = [post.id for post in self._run.field.posts]
+        ids = [post.id for post in self._run.posts()]
         for post_id in self._mapped:
             if post_id not in ids:
                 self.log.write(_POST_DROPPED, "<H", (post_id & 0xFFFF,))

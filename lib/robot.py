@@ -1,4 +1,7 @@
-"""The robot's senses and wheels, and the tick that joins them: sense, then the caller's step, then act."""
+"""The robot's senses and wheels, and the frame that joins them: `sense`, the caller's step, then `act`.
+
+What is left of each frame goes to the chores. A slow hub makes the frame longer, and changes nothing else.
+"""
 
 from micropython import const
 
@@ -9,18 +12,23 @@ from lib.odometry import Odometry
 from lib.pose import Pose
 from lib.sonar import Sonar
 from lib.switches import Buttons, Threshold
+from lib.tick import TICK_MS as TICK_MS
+from lib.tick import Tick
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from lib.hints import Hub, Settings
 
-TICK_MS = const(4)
-BUSY = True  # what a step yields after a long calculation, so that nothing else is added to that tick
+FRAME_MS = const(20)
+BUSY = True  # for modes that yield it; it means the same as None
 PARTS = ("left_motor", "right_motor", "front_sonar", "left_sonar", "floor", "ir", "touch")
 
-_LONGEST_STEP_MS = const(24)  # a longer gap was a pause, which neither ramps nor time-outs should count
+_DUE_MS = const(18)  # the first tick after this begins the next frame
+_LATE_MS = const(30)
+_LEAST_SPARE_MS = const(6)  # the chores get this much, even in a frame that is already late
+_LONGEST_FRAME_MS = const(250)  # a longer gap was a pause, which neither ramps nor time-outs should count
 _RECONNECT_MS = const(2000)
 _RETRY_MS = const(100)
 
@@ -39,37 +47,79 @@ class Robot:
             devices["front_sonar"], pose, settings, (settings.front_sonar_ahead_mm, 0, 0)
         )
         self.left_sonar = Sonar(devices["left_sonar"], pose, settings, (0, -settings.left_sonar_left_mm, -90))
-        self.line = Threshold(devices["floor"], settings.line_pct)
-        self.touch = Threshold(devices["touch"], 1)
+        self.line = Threshold(devices["floor"], hub, settings.line_pct, settings.dark_line)
+        self.touch = Threshold(devices["touch"], hub, 1)
         self.ir = Infrared(devices["ir"], pose, settings, hub.blinks)
         self.buttons = Buttons(hub)
+        # Each does one short slice of work, and returns False if it had none to do.
+        self.chores: "list[Callable[[], bool]]" = []
 
-        self.now_ms = 0
-        self.dt_ms = TICK_MS
-        self._held_ms = 0
-        self.late_ticks = 0
+        self.now_ms = 0  # when this frame began
+        self.dt_ms = FRAME_MS  # since the one before
+        self.late_frames = 0
         self.display_is_stale = True  # it does not show what it should
         self.loose_cable = ""  # the last device that was lost and came back, until the recorder has noted it
-        self._polled: "list[Sonar | Threshold]" = []
-        self._left_motor = devices["left_motor"]
-        self._right_motor = devices["right_motor"]
-        self._left_count: "int | None" = None
-        self._right_count = 0
-        hub.start_tick(self._on_tick)
+        self._polled: "list[Sonar | Threshold | Infrared]" = []
+        self._motors = devices["left_motor"], devices["right_motor"]
+        self._driving = False  # both motors were there when the devices were last opened
+        self._tick = Tick(self._motors[0], self._motors[1], self.odometry, self.ir)
+        hub.start_tick(self._tick.run)
 
-    def _on_tick(self, now_ms: int) -> None:
-        """The interrupt. It shares nothing with the main loop but the odometry and the blink meters."""
-        if self._left_motor.connected and self._right_motor.connected:
-            left = self._left_motor.read()
-            right = self._right_motor.read()
-            if self._left_count is not None:
-                self.odometry.update(left - self._left_count, right - self._right_count)
-            self._left_count = left
-            self._right_count = right
-        else:
-            self._left_count = None  # a motor that comes back may count from anywhere
-        if self.ir.meters and self.ir.device.connected:
-            self.ir.sample(now_ms)
+    def sense(self) -> None:
+        """Does chores until the next frame is due, and then reads the sensors."""
+        self._do_chores()
+        now_ms = self.hub.wait_tick()
+        while now_ms < self.now_ms + _DUE_MS:
+            now_ms = self.hub.wait_tick()
+        self._begin_frame(now_ms)
+
+    def act(self) -> None:
+        """Writes the motors."""
+        try:
+            self.drive.step(self.pose.snapshot, self.dt_ms)
+        except OSError:
+            self.drive.pause()  # a motor's cable: the tick's next read tells which
+
+    def wait_tick(self) -> None:
+        """For a loop that wants each new pose: lets one tick pass, and plays a frame if one is due."""
+        now_ms = self.hub.wait_tick()
+        if now_ms < self.now_ms + _DUE_MS:
+            self.pose.refresh()
+            self.buttons.forget()
+            return
+        self._begin_frame(now_ms)
+        self.act()
+        for chore in self.chores:
+            chore()
+        self.pose.refresh()
+
+    def _do_chores(self) -> None:
+        clock_ms = self.hub.clock_ms
+        until_ms = max(self.now_ms + _DUE_MS, clock_ms() + _LEAST_SPARE_MS)
+        waiting = self.chores[:]
+        while waiting:
+            chore = waiting.pop(0)
+            if chore():
+                if clock_ms() >= until_ms:
+                    self.chores.append(self.chores.pop(0))  # another goes first next time, so none starves
+                    return
+                waiting.append(chore)
+
+    def _begin_frame(self, now_ms: int) -> None:
+        self.dt_ms = min(now_ms - self.now_ms, _LONGEST_FRAME_MS)
+        self.now_ms = now_ms
+        if self.dt_ms >= _LATE_MS:
+            self.late_frames += 1
+        self.pose.refresh()
+        self.pose.remember(now_ms)
+        self.buttons.poll()
+        try:
+            for sensor in self._polled:
+                sensor.poll(now_ms)
+        except Unplugged:
+            self._reconnect()
+        if self._driving and not self._tick.counting:
+            self._reconnect()
 
     def connect(self, parts: "Iterable[str]") -> None:
         """Opens those parts, waiting up to 2 s for any that is missing. Raises a Fault that names it."""
@@ -83,72 +133,35 @@ class Robot:
         if not missing:
             return missing
         self.drive.pause()
+        if self._motors[0] in missing or self._motors[1] in missing:
+            self._tick.stop_counting()
         began_ms = self._wait_ms(0)
         while True:
             last_try = self.now_ms - began_ms >= patience_ms
-            for device in missing:
-                if device is self._left_motor or device is self._right_motor:
-                    self._left_count = None
             missing = [device for device in missing if not device.open()]
+            self._use_what_is_connected()
             self._wait_ms(_RETRY_MS if missing and not last_try else 0)
             if last_try or not missing:
-                break
-        sensors: "list[Sonar | Threshold]" = [self.front_sonar, self.left_sonar, self.line, self.touch]
+                return missing
+
+    def _use_what_is_connected(self) -> None:
+        sensors: "list[Sonar | Threshold | Infrared]"
+        sensors = [self.line, self.touch, self.front_sonar, self.left_sonar, self.ir]
         self._polled = [sensor for sensor in sensors if sensor.device.connected]
-        return missing
+        self._driving = self._motors[0].connected and self._motors[1].connected
+        if self._driving and not self._tick.counting:
+            try:
+                self._tick.start_counting()
+            except Unplugged:
+                pass  # lost again already, as the next frame will find
 
     def _wait_ms(self, duration_ms: int) -> int:
-        """Lets at least one tick pass with the robot at rest, whatever else is being unplugged."""
+        """Lets at least one tick pass, outside any frame."""
         until_ms = self.now_ms + duration_ms
-        while True:
-            try:
-                self.now_ms = self.hub.wait_tick()
-            except Unplugged:
-                continue
-            if self.now_ms >= until_ms:
-                return self.now_ms
-
-    def sense(self) -> None:
-        """Waits for the next tick, and reads the sensors."""
-        try:
-            self._sense(self.hub.wait_tick())
-        except Unplugged:
-            self._reconnect()
-
-    def _sense(self, now_ms: int) -> None:
-        self.dt_ms = now_ms - self.now_ms or 1
-        self.now_ms = now_ms
-        if self.dt_ms > TICK_MS + 1:  # one ms is the clock's own step
-            self.late_ticks += 1
-            self.dt_ms = min(self.dt_ms, _LONGEST_STEP_MS)
-        self.pose.refresh(now_ms)
-        self.buttons.poll(now_ms)
-        for sensor in self._polled:
-            sensor.poll(now_ms)
-
-    def hold(self, most_ticks: int = 1) -> bool:
-        """In place of `act`: leaves the duties as they are, to free the tick. Refuses too many running."""
-        if self._held_ms >= most_ticks * TICK_MS - 1:
-            return False
-        self._held_ms += self.dt_ms
-        return True
-
-    def act(self, busy: "bool | None" = False) -> bool:
-        """Writes the motors, and reads the IR when that is due. True if the tick has time left for more."""
-        dt_ms = self.dt_ms + self._held_ms
-        self._held_ms = 0
-        try:
-            self.drive.step(self.pose.snapshot, dt_ms if dt_ms < _LONGEST_STEP_MS else _LONGEST_STEP_MS)
-            if busy:
-                return False
-            if self.now_ms < self.ir.due_ms or not self.ir.device.connected:
-                return True
-            self.ir.look(self.now_ms)
-        except Unplugged:
-            self._reconnect()
-        except OSError:
-            self.drive.pause()  # a motor's cable: the next tick's read tells which
-        return False
+        self.now_ms = self.hub.wait_tick()
+        while self.now_ms < until_ms:
+            self.now_ms = self.hub.wait_tick()
+        return self.now_ms
 
     def _reconnect(self) -> None:
         """A loose cable: stop, name the port, and go on if the device comes back in time."""
@@ -164,7 +177,7 @@ class Robot:
                     device.wanted = device.connected
             self.loose_cable = lost[0].name
             lost = self._lost_devices()
-        self.pose.refresh(self.now_ms)
+        self.pose.refresh()
 
     def _lost_devices(self) -> "list[Device]":
         devices = [self.devices[part] for part in PARTS]

@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.device import Fault, Unplugged
+from lib.device import Fault
 from lib.geometry import RAD_PER_DEG
 from lib.motions import circle, come_to_rest, straight, turn, wait
 from lib.post_motions import confirm_dark, square_up
@@ -144,6 +144,7 @@ class Rover:
         _check("left_pct", left_pct, -100, 100)
         _check("right_pct", right_pct, -100, 100)
         self._live().drive.set_duties(round(left_pct), round(right_pct))
+        self._live().act()
         self._tick()
 
     def brake(self) -> None:
@@ -198,21 +199,26 @@ class Rover:
             raise RuntimeError(_OUTSIDE)
         return self._robot
 
-    def _tick(self, busy: "bool | None" = False) -> None:
+    def _tick(self) -> None:
+        self._live().wait_tick()
+        self._stop_on_button()
+
+    def _stop_on_button(self) -> None:
         robot = self._live()
-        robot.act(busy)
-        robot.sense()
         if robot.buttons.pressed:
             robot.drive.brake()
             raise Fault("button pressed")
 
     def _play(self, steps: "Generator[Any, None, Result]") -> "Result":
+        robot = self._live()
         while True:
             try:
-                busy = next(steps)
+                next(steps)
             except StopIteration as stop:
                 return stop.value
-            self._tick(busy)
+            robot.act()
+            robot.sense()
+            self._stop_on_button()
 
     def _move(self, steps: "Generator[Any, None, str]") -> str:
         self.brake()
@@ -237,10 +243,7 @@ class Rover:
         hub = self._hub
         was_down = hub.button()
         for _ in range(_SHOW_CAUSE_MS // 4):
-            try:
-                hub.wait_tick()
-            except Unplugged:
-                pass
+            hub.wait_tick()
             down = hub.button()
             if down and not was_down:
                 return

@@ -1,73 +1,71 @@
-"""Plays a flat table: steps the current mode once a tick, checks the guards, and looks up what comes next."""
+"""Plays a flat table: once a frame, checks the guards and steps the mode, then looks up what comes next."""
 
 from micropython import const
 
 from lib.device import Fault
-from lib.hunt.run import Run
+from lib.program import Run
 from lib.recorder import Recorder
-from lib.robot import BUSY, PARTS
+from lib.robot import FRAME_MS, PARTS
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Table
-    from lib.hunt.run import Program
+    from lib.program import Program
     from lib.robot import Robot
 
 ANY = "*"  # in a table's row, stands for every mode that has no row of its own for that outcome
 IGNORED = None  # as a row's next mode, switches that guard off
 
 _RESTING = ("standby", "finished")
-_GUARDS = ("line", "caught")
+_POWER_ON_MS = const(1500)  # for the hub to find its devices
 _LONGEST_ON_MS = const(1036800000)  # 12 days. Ten hours later, the clock would outgrow a small integer
+_SLOWEST_FRAME_MS = const(60)  # on average. Any slower, and the line can pass between two frames
+_FRAMES_AVERAGED = const(8)
 
 
 class Runner:
     def __init__(self, robot: "Robot", menu: "list[Program]"):
         self.robot = robot
         self.recorder = Recorder(robot)
-        program = next(program for program in menu if program.name == robot.settings.strategy)
-        self.run = Run(robot, menu, program)
+        chosen = [program for program in menu if program.name == robot.settings.strategy]
+        self.run = Run(robot, menu, (chosen or menu)[0])
         self.mode = "standby"
-        self._guard_rows: "Table | None" = None
+        self._recent_ms = _FRAMES_AVERAGED * FRAME_MS  # what the last few frames took together
 
     def play(self) -> None:
         """Never returns. A fault ends the run, not the program, so that its cause and its log are kept."""
-        self.robot.try_to_connect([part for part in PARTS if part in self.robot.settings.ports], 1500)
+        robot = self.robot
+        robot.try_to_connect([part for part in PARTS if part in robot.settings.ports], _POWER_ON_MS)
         self.enter("standby", "power_on")
         while True:
             try:
-                mode = self.mode
-                outcome = self._rest() if mode in _RESTING else self._play_mode()
+                outcome = self._rest() if self.mode in _RESTING else self._play_mode()
                 next_mode = self._next_mode(outcome) or "finished"
-                if mode == "standby":  # starting a run and its log is a tick's work by itself
-                    self.robot.sense()
+                if self.mode == "standby":
+                    self.run = self.run.program.new_run(robot, self.run.menu)
                 self.enter(next_mode, outcome)
-                if mode == "standby":
-                    self.robot.sense()
             except Exception as error:
-                self.robot.drive.brake()
+                robot.drive.brake()
                 if self.mode == "finished" and self.run.fault and not isinstance(error, Fault):
                     raise
-                self.run.fault = str(error) if isinstance(error, Fault) else self.mode + ": " + repr(error)
+                self.run.note_fault(
+                    str(error) if isinstance(error, Fault) else self.mode + ": " + repr(error)
+                )
                 self.enter("finished", "fault")
 
     def enter(self, mode: str, reason: str) -> None:
-        if mode == "standby":
-            self.run = Run(self.robot, self.run.menu, self.run.program)
-        elif self.mode == "standby":
-            self._start_run()
-        self.mode = mode
-        self.run.outcome = reason
-        self.run.expects_contact = False
-        self.robot.display_is_stale = True
-        self.recorder.mode_changed(mode, reason)
-
-    def _start_run(self) -> None:
         robot = self.robot
-        robot.late_ticks = 0
-        self._guard_rows = None
-        self.run.started_ms = robot.now_ms
-        self.recorder.start(self.run)
+        if mode == "standby":
+            self.run = Run(robot, self.run.menu, self.run.program)
+        elif self.mode == "standby":
+            robot.late_frames = 0
+            self._recent_ms = _FRAMES_AVERAGED * FRAME_MS
+            self.recorder.start(self.run)
+        self.mode = mode
+        self.run.begin_mode(reason)
+        robot.display_is_stale = True
+        moving = mode not in _RESTING
+        robot.chores = [self._show, self.recorder.step, self.run.work] if moving else [self.recorder.rest]
+        self.recorder.mode_changed(mode, reason)
 
     def _next_mode(self, outcome: str) -> "str | None":
         table = self.run.program.table
@@ -78,11 +76,8 @@ class Runner:
         raise Fault("the table has no row for " + self.mode + ", " + outcome)
 
     def _guards(self, outcome: str) -> bool:
-        if self._guard_rows is None:  # MicroPython goes through a whole table to find that a row is missing
-            table = self.run.program.table
-            self._guard_rows = {row: mode for row, mode in table.items() if row[1] in _GUARDS}
-        rows = self._guard_rows
-        return rows.get((self.mode, outcome), rows.get((ANY, outcome))) is not IGNORED
+        table = self.run.program.table
+        return table.get((self.mode, outcome), table.get((ANY, outcome))) is not IGNORED
 
     def _rest(self) -> str:
         """Plays `standby` or `finished`: the motors are off, and the recorder has the spare time."""
@@ -94,11 +89,10 @@ class Runner:
             if robot.now_ms > _LONGEST_ON_MS:
                 raise RuntimeError("on for 12 days: restart the hub")
             try:
-                busy = next(steps)
+                next(steps)
             except StopIteration as stop:
                 return stop.value
-            if robot.act(busy):
-                self.recorder.rest()
+            robot.act()
 
     def _play_mode(self) -> str:
         robot = self.robot
@@ -107,41 +101,36 @@ class Runner:
         time_up_ms = run.started_ms + 1000 * robot.settings.time_limit_s
         watch_line = self._guards("line")
         watch_contact = self._guards("caught")
-        sense, act, in_contact = robot.sense, robot.act, robot.in_contact  # looked up once, not every tick
-        jobs = run.mapper.jobs
-        if not robot.hold(2):  # changing mode was this tick's work
-            act(BUSY)
         while True:
-            sense()
+            robot.act()
+            robot.sense()
+            self._recent_ms += robot.dt_ms - self._recent_ms // _FRAMES_AVERAGED
+            if self._recent_ms > _FRAMES_AVERAGED * _SLOWEST_FRAME_MS:
+                raise Fault(
+                    "the hub is too slow: " + str(self._recent_ms // _FRAMES_AVERAGED) + " ms a frame"
+                )
+            run.sense()
             if robot.buttons.pressed:
                 return self._interrupt("button")
             if robot.now_ms >= time_up_ms:
                 return self._interrupt("time_up")
             if watch_line and robot.line.on:
                 return self._interrupt("line")
-            if watch_contact and not run.expects_contact and in_contact():
+            if watch_contact and not run.expects_contact and run.is_caught():
                 return self._interrupt("caught")
             try:
-                busy = next(steps)
+                next(steps)
             except StopIteration as stop:
                 return stop.value
-            # The motors lag by 80 ms, so they can do without a tick or two. That is the map's time.
-            if not busy and robot.hold(2 if jobs and not robot.drive.measuring else 1):
-                self._use_spare_time()
-            elif act(busy):
-                run.mapper.listen()
 
     def _interrupt(self, outcome: str) -> str:
-        self.run.last_speed_mm_s = self.robot.drive.forward.speed_mm_s
-        self.run.last_turn_mm_s = self.robot.drive.turn.speed_mm_s
+        self.run.note_interruption()
         self.robot.drive.brake()
         return outcome
 
-    def _use_spare_time(self) -> None:
-        """One small job a tick, the most urgent first."""
-        run = self.run
-        if self.robot.display_is_stale:
-            self.robot.display_is_stale = False
-            self.robot.hub.show_progress(self.mode, run.program.numbers[self.mode], run.field.taken)
-        elif not self.recorder.step():
-            run.mapper.step()
+    def _show(self) -> bool:
+        if not self.robot.display_is_stale:
+            return False
+        self.robot.display_is_stale = False
+        self.robot.hub.show_progress(self.mode, self.run.program.numbers[self.mode], self.run.taken())
+        return True

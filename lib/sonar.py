@@ -1,53 +1,107 @@
-"""A sonar's readings: each once, with the pose it was taken from, and a median that ignores a wild one."""
+"""A sonar's readings: each once, with the pose it was taken from, and a median that ignores a wild one.
+
+The sensor says neither when it has refreshed nor whether it still hears anything: some repeat their last
+echo for seconds after losing it. So its pace is learnt from its changes, and a repeat is doubted.
+"""
 
 from micropython import const
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.device import Device
-    from lib.hints import Settings
+    from lib.hints import Mount, Settings, Snapshot
     from lib.pose import Pose
 
-REFRESH_MS = const(50)
-_OVERDUE_MS = const(56)
+REFRESH_MS = const(50)  # what the makers give, and what `sonar_delay_ms` goes with
+_SLOWEST_MS = const(220)  # a longer wait between changes was a repeat, and no refresh
+_CHANGES_TIMED = const(6)  # together, so that the frame's own step counts for little
 _SHORTEST_MM = const(30)  # no sonar reads this short: it is a stray zero
+BLIND_MM = const(60)  # up to here a sonar reads much the same, however near the thing is
+_LETS_GO_MS = const(800)  # silence this soon after a new echo shows that echoes are not held
+_MUST_CHANGE_MM = const(30)  # driving this far at an echo changes it
+_MUST_CHANGE_DEG = const(40)  # and so, nearly always, does turning this far
+_SURELY_HELD_MM = const(150)
 
 
 class Sonar:
-    def __init__(self, device: "Device", pose: "Pose", settings: "Settings", mount: "tuple[int, int, int]"):
+    def __init__(self, device: "Device", pose: "Pose", settings: "Settings", mount: "Mount"):
         self.device = device
         self.mount = mount  # mm ahead of the axle, mm to its right, and degrees clockwise
         self.range_mm = settings.sonar_range_mm
-        self._delay_ms = settings.sonar_delay_ms
+        self._delay_beyond_refresh_ms = settings.sonar_delay_ms - REFRESH_MS
         self._pose = pose
-        self._raw = self._refreshed_ms = 0
-        self._before_mm = self.range_mm
+        self._raw = self._before_mm = self.range_mm
+        self._polled_ms = self._refreshed_ms = self._changed_ms = self._timed_from_ms = self._changes = 0
+        self._changed_at = pose.snapshot
+        self._fastest_ms = _SLOWEST_MS
 
+        self.refresh_ms = REFRESH_MS  # as learnt so far
+        self.may_hold = True  # until it has been seen to let an echo go
         self.count = 0  # goes up with each reading
         self.reading_mm = self.range_mm  # to a post's surface; `range_mm` for no echo
+        self.is_doubtful = False  # it repeats an echo that may have been lost
         self.taken_from = pose.snapshot
         self.distance_mm = self.range_mm  # the median of the last three readings
 
     def poll(self, now_ms: int) -> None:
-        # The sensor does not say when it has refreshed. A changed value does, and so does the clock.
         raw = self.device.read()
-        if raw != self._raw:
-            self._raw = raw
-            self._refreshed_ms = now_ms
-            self._take(raw)
-        elif now_ms - self._refreshed_ms >= _OVERDUE_MS:
-            self._refreshed_ms = now_ms - (now_ms - self._refreshed_ms) % REFRESH_MS
-            self._take(raw)
-
-    def _take(self, raw: int) -> None:
-        if not _SHORTEST_MM <= raw < self.range_mm:
+        unseen_ms = now_ms - self._polled_ms
+        self._polled_ms = now_ms
+        if raw > self.range_mm:
             raw = self.range_mm
+        if raw != self._raw and raw >= _SHORTEST_MM:
+            self._take_change(raw, now_ms - min(unseen_ms, self.refresh_ms) // 2)
+        elif now_ms - self._refreshed_ms >= self.refresh_ms + unseen_ms:
+            self._take_repeat(max(self._refreshed_ms + self.refresh_ms, now_ms - 2 * unseen_ms))
+
+    def taken_before(self) -> "Snapshot":
+        """Where the sensor listened last before this reading."""
+        return self._pose.snapshot_at(self._taken_ms() - self.refresh_ms)
+
+    def _taken_ms(self) -> int:
+        return self._refreshed_ms - max(self.refresh_ms + self._delay_beyond_refresh_ms, 0)
+
+    def _take_change(self, raw: int, when_ms: int) -> None:
+        waited_ms = when_ms - self._changed_ms
+        if raw == self.range_mm and waited_ms < _LETS_GO_MS:
+            self.may_hold = False
+        # Repeats only ever lengthen a run of changes, so the fastest run shows the refresh.
+        self._changes += 1
+        if waited_ms > _SLOWEST_MS or self._changes == _CHANGES_TIMED:
+            if waited_ms <= _SLOWEST_MS:
+                self._fastest_ms = min(
+                    self._fastest_ms + 1, (when_ms - self._timed_from_ms) // _CHANGES_TIMED
+                )
+                self.refresh_ms = self._fastest_ms
+            self._changes = 0
+            self._timed_from_ms = when_ms
+        self._raw = raw
+        self._changed_ms = when_ms
+        self.is_doubtful = False
+        self._take(raw, when_ms)
+        self._changed_at = self._pose.snapshot
+
+    def _take_repeat(self, when_ms: int) -> None:
+        reading_mm = self.reading_mm
+        if BLIND_MM < reading_mm < self.range_mm and self._pose.snapshot != self._changed_at:
+            odometry = self._pose.odometry
+            now, then = self._pose.snapshot, self._changed_at
+            closer_mm = 0 if self.mount[2] else abs(odometry.distance_mm(now) - odometry.distance_mm(then))
+            self.may_hold = self.is_doubtful = self.may_hold or closer_mm > _SURELY_HELD_MM
+            if self.may_hold and when_ms - self._changed_ms > 2 * self.refresh_ms:
+                turned_deg = abs(odometry.heading_deg(now) - odometry.heading_deg(then))
+                if closer_mm > _MUST_CHANGE_MM or turned_deg > _MUST_CHANGE_DEG:
+                    reading_mm = self.range_mm
+                    self.is_doubtful = False
+        self._take(reading_mm, when_ms)
+
+    def _take(self, reading_mm: int, when_ms: int) -> None:
         low = self._before_mm
-        high = self.reading_mm
+        high = self._before_mm = self.reading_mm
         if low > high:
             low, high = high, low
-        self.distance_mm = low if raw < low else high if raw > high else raw
-        self._before_mm = self.reading_mm
-        self.reading_mm = raw
-        self.taken_from = self._pose.snapshot_at(self._refreshed_ms - self._delay_ms - 2)
+        self.distance_mm = low if reading_mm < low else high if reading_mm > high else reading_mm
+        self.reading_mm = reading_mm
+        self._refreshed_ms = when_ms
+        self.taken_from = self._pose.snapshot_at(self._taken_ms())
         self.count += 1

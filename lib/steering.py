@@ -1,34 +1,52 @@
-"""Steers toward a direction, a moment at a time, slowing down for sharp turns. It knows nothing of posts."""
+"""The one law that steers at a point, and the one loop that drives there. They know nothing of posts."""
 
 from micropython import const
 
 from lib.compat import sqrt
 from lib.geometry import direction_deg, length, wrap_deg
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Work
+    from lib.hints import Steps, Watch
     from lib.robot import Robot
 
-STEER_MS = const(72)
+FULL_SPEED = const(5000)  # mm/s: more than any robot has, so the power sets the speed
 TURN_PER_S = 5.0  # °/s for each degree off course
+_STEER_MS = const(55)  # at least, between two decisions; the drive ramps in between
 _MOST_OFF_DEG = const(50)  # further off course than this, turn no faster
 _STOP_TO_TURN_DEG = const(65)  # and further than this, turn on the spot
-_REACTION_S = 0.06
-_LONGEST_STOP_S = 0.55
+_BRAKING_SHARE = 0.7  # of the ramp; the rest is for steering
+_REACTION_S = 0.06  # from one decision to the next
+_LONGEST_STOP_S = 0.55  # with a gentle ramp, this limits the speed
 
 
-class Helm:
+class Steering:
     def __init__(self, robot: "Robot"):
         self.robot = robot
-        self.x_mm = self.y_mm = self.heading_deg = 0.0
-        self.elapsed_ms = self._steered_ms = 0
-        self._braking_mm_s2 = 0.7 * robot.settings.ramp_mm_s2  # the rest of the ramp is for steering
+        self.x_mm, self.y_mm, self.heading_deg = robot.pose.now()  # as of the last decision
+        self.elapsed_ms = 0  # in `follow`
+        self._braking_mm_s2 = _BRAKING_SHARE * robot.settings.ramp_mm_s2
+
+    def follow(self, decide: "Watch", longest_ms: int) -> "Steps":
+        """Calls `decide` over and over. It either calls `head`, or returns the outcome.
+
+        The wheels are left rolling. Ends with "timed_out" if that takes longer than `longest_ms`.
+        """
+        robot = self.robot
+        self.elapsed_ms = 0
+        while self.elapsed_ms < longest_ms:
+            self.x_mm, self.y_mm, self.heading_deg = robot.pose.now()
+            outcome = decide()
+            if outcome:
+                return outcome
+            due_ms = self.elapsed_ms + _STEER_MS
+            while self.elapsed_ms < due_ms:
+                yield None
+                self.elapsed_ms += robot.dt_ms
+        return "timed_out"
 
     def locate(self, x_mm: float, y_mm: float) -> "tuple[float, float]":
-        """The distance and direction of that place, from where the robot is now."""
-        self.x_mm, self.y_mm, self.heading_deg = self.robot.pose.now()
+        """The distance and direction of that place."""
         x_mm -= self.x_mm
         y_mm -= self.y_mm
         return length(x_mm, y_mm), direction_deg(x_mm, y_mm)
@@ -37,19 +55,11 @@ class Helm:
         room_mm -= _REACTION_S * self.robot.drive.forward.speed_mm_s
         return sqrt(2 * self._braking_mm_s2 * room_mm) if room_mm > 0 else 0
 
-    def head(self, aim_deg: float, speed_mm_s: float, power_pct: int) -> "Work":
-        """Drives a moment in that direction, whatever is there."""
-        robot = self.robot
-        self._set_speeds(wrap_deg(aim_deg - self.heading_deg), speed_mm_s, power_pct)
-        yield BUSY
-        self.elapsed_ms += STEER_MS
-        until_ms = self._steered_ms = max(self._steered_ms + STEER_MS, robot.now_ms)
-        while robot.now_ms < until_ms and not robot.in_contact():
-            yield None
-
-    def _set_speeds(self, off_deg: float, speed_mm_s: float, power_pct: int) -> None:
+    def head(self, aim_deg: float, speed_mm_s: float, power_pct: int) -> None:
+        """Sets off in that direction, whatever is there, slowing down for a sharp turn."""
         drive = self.robot.drive
         top_mm_s: float = drive.top_speed_mm_s(power_pct)
+        off_deg = wrap_deg(aim_deg - self.heading_deg)
         size_deg = abs(off_deg)
         turn_mm_s = min(TURN_PER_S * min(size_deg, _MOST_OFF_DEG) * drive.mm_per_deg, top_mm_s)
         # With a gentle ramp, neither speed may be more than can be lost in time.

@@ -1,4 +1,4 @@
-"""The inputs that are simply on or off: the white line, the bumper and the hub's buttons."""
+"""The inputs that are simply on or off: the line, the bumper and the hub's buttons."""
 
 from micropython import const
 
@@ -7,35 +7,38 @@ if TYPE_CHECKING:
     from lib.device import Device
     from lib.hints import Hub
 
-_BUTTON_POLL_MS = const(20)  # slower than a contact bounces, quicker than a finger
-
 
 class Threshold:
-    """On once a reading has reached a level for two ticks running, so one stray value does nothing."""
+    """On once a reading has reached a level on two ticks running, so one stray value does nothing."""
 
-    def __init__(self, device: "Device", level: int):
+    def __init__(self, device: "Device", hub: "Hub", level: int, falling: bool = False):
         self.device = device
+        self._hub = hub
         self._level = level
+        self._falling = falling  # it is on below the level, as for a dark line
         self.value = 0
         self.on = False
 
     def poll(self, now_ms: int) -> None:
-        value = self.device.read()
-        self.on = value >= self._level and self.value >= self._level
-        self.value = value
+        self.value = self.device.read()
+        if not self.on and (self.value >= self._level) != self._falling:
+            self._hub.wait_tick()  # not a whole frame, in which a fast robot would cross a narrow line
+            self.value = self.device.read()
+        self.on = (self.value >= self._level) != self._falling
 
 
 class Buttons:
+    """Read once a frame: slower than a contact bounces, and quicker than a finger."""
+
     def __init__(self, hub: "Hub"):
         self._hub = hub
-        self._polled_ms = 0
         self.down = hub.button()  # one that is held at start-up is not a press
-        self.pressed: "str | None" = None  # set for the one tick on which a button goes down
+        self.pressed: "str | None" = None  # set for the one frame in which a button goes down
 
-    def poll(self, now_ms: int) -> None:
+    def poll(self) -> None:
+        down = self._hub.button()
+        self.pressed = down if down != self.down else None
+        self.down = down
+
+    def forget(self) -> None:
         self.pressed = None
-        if now_ms - self._polled_ms >= _BUTTON_POLL_MS:
-            self._polled_ms = now_ms
-            down = self._hub.button()
-            if down != self.down:
-                self.down = self.pressed = down

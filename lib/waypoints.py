@@ -2,10 +2,9 @@
 
 from micropython import const
 
-from lib.compat import sqrt
 from lib.geometry import direction_deg, length, wrap_deg
 from lib.motions import come_to_rest, move, turn
-from lib.robot import BUSY, TICK_MS
+from lib.steering import Steering
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -14,9 +13,6 @@ if TYPE_CHECKING:
 
 _THERE_MM = const(5)  # nearer than this, the direction to a place means little
 _CLOSE_MM = const(200)
-_STEER_MS = const(40)
-_TURN_PER_S = const(3)  # °/s for each degree off course
-_PROGRESS_MM = const(50)  # a robot that gains less than this, in the time below, will not get there
 _PATIENCE_MS = const(2000)
 
 
@@ -25,7 +21,6 @@ def go_to(robot: "Robot", x_mm: float, y_mm: float, power_pct: int = 0) -> "Step
     distance_mm, off_deg = _sight(robot, x_mm, y_mm)
     if distance_mm < _THERE_MM:
         return "done"
-    yield BUSY
     outcome = yield from turn(robot, off_deg)
     if outcome != "done":
         return outcome
@@ -36,31 +31,24 @@ def go_to(robot: "Robot", x_mm: float, y_mm: float, power_pct: int = 0) -> "Step
         return outcome
     # An arc through twice the angle that is left ends on the place itself.
     distance_mm, off_deg = _sight(robot, x_mm, y_mm)
-    yield BUSY
     return (yield from move(robot, distance_mm, 2 * off_deg * robot.drive.mm_per_deg, power_pct))
 
 
 def _cruise(robot: "Robot", x_mm: float, y_mm: float, power_pct: int) -> "Steps":
     """Steers at a place until it is close, and leaves the wheels rolling. A degree is 17 mm a metre."""
-    drive = robot.drive
-    nearest_mm = 1e9
-    stuck_ms = 0
-    while stuck_ms < _PATIENCE_MS:
-        distance_mm, off_deg = _sight(robot, x_mm, y_mm)
+    steering = Steering(robot)
+
+    def decide() -> "str | None":
+        distance_mm, aim_deg = steering.locate(x_mm, y_mm)
         if distance_mm < _CLOSE_MM:
             return "done"
-        stuck_ms += _STEER_MS
-        if distance_mm < nearest_mm - _PROGRESS_MM:
-            nearest_mm = distance_mm
-            stuck_ms = 0
-        speed_mm_s = min(drive.top_speed_mm_s(power_pct), sqrt(robot.settings.ramp_mm_s2 * distance_mm))
-        drive.go(speed_mm_s, _TURN_PER_S * off_deg * drive.mm_per_deg, power_pct)
-        yield BUSY
-        for _ in range(_STEER_MS // TICK_MS - 1):
-            yield None
-            if robot.in_contact():
-                return "contact"
-    return "timed_out"
+        if robot.in_contact():
+            return "contact"
+        steering.head(aim_deg, steering.stopping_speed_mm_s(distance_mm), power_pct)
+        return None
+
+    planned_ms = 1000 * steering.locate(x_mm, y_mm)[0] / robot.drive.top_speed_mm_s(power_pct)
+    return steering.follow(decide, round(2 * planned_ms) + _PATIENCE_MS)
 
 
 def _sight(robot: "Robot", x_mm: float, y_mm: float) -> "tuple[float, float]":

@@ -9,7 +9,6 @@ from lib.hunt.driving.orbiting import turn_to
 from lib.hunt.driving.pilot import Pilot
 from lib.motions import stop, straight
 from lib.post_motions import face_echo
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -32,7 +31,6 @@ def approach(robot: "Robot", run: "Run") -> "Steps":
     if not post:
         return "lost"
     pilot = Pilot(robot, run)
-    yield BUSY
     while True:
         distance_mm, toward_deg = pilot.locate(post.x_mm, post.y_mm)
         to_go_mm = distance_mm - pilot.orbit_mm - _NEAR_MM
@@ -64,7 +62,6 @@ def _close_in(robot: "Robot", run: "Run", post: "Post", pilot: Pilot) -> "Steps"
         note_light()
         return "lit" if robot.now_ms - lit_ms < 300 else None
 
-    yield BUSY
     yield from straight(robot, pilot.locate(post.x_mm, post.y_mm)[0] - pilot.orbit_mm, watch=note_light)
     if is_lit():
         return "lit"

@@ -4,7 +4,6 @@ from micropython import const
 
 from lib.hunt.driving.press import line_up, press
 from lib.motions import stop, wait
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -36,7 +35,6 @@ def capture(robot: "Robot", run: "Run") -> "Steps":
             post.setbacks += 1
             post.missed_deg = []
 
-    yield BUSY
     if run.field.all_taken():
         return "all_taken"
     if outcome not in ("taken", "not_due"):

@@ -2,8 +2,6 @@
 
 from micropython import const
 
-from lib.robot import BUSY
-
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
@@ -15,10 +13,10 @@ def choose(robot: "Robot", run: "Run") -> "Steps":
     if run.field.all_taken():
         return "all_taken"
     x_mm, y_mm, _ = robot.pose.now()
-    yield BUSY
+    yield None
     run.target = post = run.field.next_post(x_mm, y_mm)
     if not post:
-        yield BUSY
+        yield None
         run.field.doubt_a_number()
         run.target = post = run.field.next_post(x_mm, y_mm)
     if not post:

@@ -5,7 +5,6 @@ from micropython import const
 from lib.hunt.driving.lookouts import pick_lookout
 from lib.hunt.driving.pilot import Pilot
 from lib.motions import stop, turn
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -40,7 +39,6 @@ def explore(robot: "Robot", run: "Run") -> "Steps":
     while pilot.elapsed_ms < _TRAVEL_MS:
         if found():
             return "found"
-        yield BUSY
         to_go_mm, aim_deg = pilot.locate(run.lookout[0], run.lookout[1])
         if to_go_mm < _ARRIVED_MM:
             break

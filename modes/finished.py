@@ -2,27 +2,24 @@
 
 from micropython import const
 
-from lib.robot import BUSY
-
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
-    from lib.hunt.run import Run
+    from lib.program import Run
     from lib.robot import Robot
 
 
 def finished(robot: "Robot", run: "Run") -> "Steps":
     lines = ["Fault: " + run.fault] if run.fault else [run.outcome.replace("_", " ")]
     lines += run.report or [
-        "taken " + str(run.field.taken),
+        "taken " + str(run.taken()),
         str((robot.now_ms - run.started_ms) // 1000) + " s",
     ]
-    lines.append(str(robot.late_ticks) + " late ticks")
-    yield BUSY
+    lines.append(str(robot.late_frames) + " late frames")
     while True:
         robot.display_is_stale = False
         robot.hub.show(lines)
-        yield BUSY
+        yield None
         while not robot.buttons.pressed and not robot.display_is_stale:  # a loose cable writes over it
             yield None
         if robot.buttons.pressed:

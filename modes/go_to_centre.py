@@ -7,7 +7,6 @@ from micropython import const
 
 from lib.hunt.driving.pilot import Pilot
 from lib.motions import stop
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -24,7 +23,6 @@ def go_to_centre(robot: "Robot", run: "Run") -> "Steps":
     run.target_is_centre = False
     pilot = Pilot(robot, run)
     x_mm, y_mm = run.lookout
-    yield BUSY
     while pilot.elapsed_ms < _TRAVEL_MS:
         post = run.field.post_near(x_mm, y_mm, pilot.orbit_mm + _ARRIVED_MM)
         if post:

@@ -3,9 +3,7 @@
 from micropython import const
 
 from lib.geometry import wrap_deg
-from lib.hunt.driving.pilot import Pilot
-from lib.robot import BUSY
-from lib.steering import STEER_MS
+from lib.hunt.driving.pilot import STEER_MS, Pilot
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -29,13 +27,11 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
     began_ms = robot.now_ms
     circled_deg = 0.0
     last_deg = None
-    yield BUSY
     while pilot.elapsed_ms < _TRAVEL_MS:
         if post.dropped:
             return "lost"
         is_read = post.votes > 1 and post.facing_deg is not None
         if is_read and (not post.doubted or run.field.is_due(post.number) or circled_deg > _LAP_DEG):
-            yield BUSY
             return "read"
         distance_mm, toward_deg = pilot.locate(post.x_mm, post.y_mm)
         radius_mm = pilot.berth_mm(post)
@@ -44,14 +40,14 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
             last_deg = toward_deg
             if circled_deg > _LAP_DEG and not is_read:
                 post.setbacks += 1
-                yield BUSY
                 run.mapper.note_dark_lap(post, began_ms)
-                yield BUSY
                 return "dark"
-        elif pilot.elapsed_ms % (4 * STEER_MS) == 0 and not post.doubted:
-            yield BUSY
-            if _better_post(run, pilot, post, distance_mm):
-                return "better_post"
+        elif (
+            pilot.elapsed_ms % (4 * STEER_MS) == 0
+            and not post.doubted
+            and _better_post(run, pilot, post, distance_mm)
+        ):
+            return "better_post"
         reading = robot.ir.meters and robot.now_ms - post.lit_ms < 200
         aim_deg = toward_deg - pilot.tangent_deg(distance_mm, radius_mm)
         yield from pilot.steer(aim_deg, max(distance_mm, 300), _READING_MM_S if reading else 9999)

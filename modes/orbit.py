@@ -6,7 +6,6 @@ from lib.geometry import direction_deg, length, wrap_deg
 from lib.hunt.driving.orbiting import circle_post, enter_orbit
 from lib.motions import turn
 from lib.post_motions import square_up
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -32,7 +31,6 @@ def orbit(robot: "Robot", run: "Run") -> "Steps":
         return "lit" if post.lit_ms > began_ms else None
 
     if outcome == "done":
-        yield BUSY
         to_far_side_deg = _degrees_to_far_side(robot, run, post)
         if not robot.left_sonar.device.connected:  # stop on the far side, and turn the front sonar to look
             outcome = yield from circle_post(robot, run, to_far_side_deg, watch)
@@ -42,7 +40,6 @@ def orbit(robot: "Robot", run: "Run") -> "Steps":
                 outcome = yield from circle_post(robot, run, _LAP_DEG - to_far_side_deg, watch)
         else:
             outcome = yield from circle_post(robot, run, _LAP_DEG, watch)
-    yield BUSY
     run.hidden = _hidden_behind(run, post, began_ms)
     if outcome == "lit":
         return "lit"

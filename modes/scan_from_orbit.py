@@ -4,7 +4,6 @@ from micropython import const
 
 from lib.hunt.driving.lookouts import note_next_post, scan_angle_deg
 from lib.hunt.driving.orbiting import circle_post, enter_orbit
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -20,6 +19,5 @@ def scan_from_orbit(robot: "Robot", run: "Run") -> "Steps":
         outcome = yield from enter_orbit(robot, run, post)
         if outcome == "done":
             angle_deg = scan_angle_deg(robot, run, post)
-            yield BUSY
             yield from circle_post(robot, run, angle_deg, None)
     return (yield from note_next_post(robot, run))

@@ -4,7 +4,6 @@ from micropython import const
 
 from lib.hunt.driving.lookouts import note_next_post, scan_angle_deg
 from lib.motions import turn, wait
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -17,7 +16,6 @@ _LAST_ECHO_MS = const(150)
 
 def scan_in_place(robot: "Robot", run: "Run") -> "Steps":
     angle_deg = scan_angle_deg(robot, run, None)
-    yield BUSY
     outcome = yield from turn(robot, angle_deg, robot.settings.scan_deg_s)
     if outcome == "done":
         yield from wait(robot, _LAST_ECHO_MS)

@@ -3,7 +3,6 @@
 from micropython import const
 
 from lib.motions import listen
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -25,12 +24,10 @@ def search_ahead(robot: "Robot", run: "Run") -> "Steps":
     if not readings_mm:
         readings_mm = yield from _look(robot, run)
     branches = [_branch(run, reading_mm) for reading_mm in readings_mm]
-    yield BUSY
     branch = _agreed(branches)
     if not branch:  # they straddle a threshold: read again, and then take the safer branch
         readings_mm = yield from _look(robot, run)
         again = [_branch(run, reading_mm) for reading_mm in readings_mm]
-        yield BUSY
         branch = _agreed(again) or ("too_near" if (branches + again).count("too_near") > 1 else "clear")
 
     if branch == "too_near" and run.sidesteps >= _MOST_SIDESTEPS:

@@ -2,12 +2,10 @@
 
 from micropython import const
 
-from lib.robot import BUSY
-
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
-    from lib.hunt.run import Run
+    from lib.program import Run
     from lib.robot import Robot
 
 _SPARE = ("left_sonar", "touch")  # a robot may be built without these
@@ -16,13 +14,13 @@ _SPARE = ("left_sonar", "touch")  # a robot may be built without these
 def standby(robot: "Robot", run: "Run") -> "Steps":
     while True:
         _show_choice(robot, run)
-        yield BUSY
+        yield None
         while not robot.buttons.pressed and not robot.display_is_stale:  # a loose cable writes over it
             yield None
         if robot.buttons.pressed == "centre":
             break
         step = {"left": -1, "right": 1}.get(robot.buttons.pressed or "", 0)
-        run.program = run.menu[(run.menu.index(run.program) + step) % len(run.menu)]
+        run.choose(run.menu, run.menu[(run.menu.index(run.program) + step) % len(run.menu)])
 
     # Start when the finger has left, or it would push the robot off its mark.
     while robot.buttons.down:
@@ -30,10 +28,7 @@ def standby(robot: "Robot", run: "Run") -> "Steps":
     robot.connect([part for part in run.program.parts if part in robot.settings.ports or part not in _SPARE])
     robot.pose.reset()
     robot.pose.reset_distance()
-    yield BUSY
-    run.mapper.start()
     robot.drive.set_battery(robot.hub.battery_mv())
-    yield BUSY
     return "pressed"
 
 

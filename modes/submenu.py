@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.hunt.run import Program
+from lib.program import Program
 from modes.finished import finished
 from modes.standby import standby
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from lib.hints import Steps, Table
-    from lib.hunt.run import Run
+    from lib.program import Run
     from lib.robot import Robot
 
 # The centre button starts no run. It leads to standby again, which is now the door's own.
@@ -39,6 +39,5 @@ def _door(name: str, go_through: "Callable[[Robot, Run], Steps]") -> Program:
 
 
 def _stand_by(robot: "Robot", run: "Run", menu: "list[Program]", chosen: Program) -> "Steps":
-    run.menu = menu
-    run.program = chosen
+    run.choose(menu, chosen)
     return standby(robot, run)

@@ -2,8 +2,8 @@
 
 from micropython import const
 
-from lib.hunt.run import Program
 from lib.motions import wait
+from lib.program import Program
 from lib.runner import ANY
 from lib.waypoints import go_to
 from modes.finished import finished
@@ -13,7 +13,7 @@ from modes.submenu import submenu
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps, Table
-    from lib.hunt.run import Run
+    from lib.program import Run
     from lib.robot import Robot
 
 # The places that each course passes, in mm ahead of the start and to its right. The computer reads these too.
@@ -36,7 +36,6 @@ TABLE: "Table" = {
 
 
 def drive_course(robot: "Robot", run: "Run") -> "Steps":
-    run.mapper.echoes = []  # a table leg heard by sonar must not correct the pose that is being tested
     run.report = ["drive it again"]  # unless it gets to the end
     yield from wait(robot, _HAND_AWAY_MS)
     for x_mm, y_mm in COURSES[run.program.name]:

@@ -5,7 +5,6 @@ from micropython import const
 from lib.device import Fault
 from lib.geometry import direction_deg, wrap_deg
 from lib.motions import straight, turn, wait
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -32,7 +31,6 @@ def white_line(robot: "Robot", run: "Run") -> "Steps":
         yield from turn(robot, 360, robot.settings.scan_deg_s, lambda: None if robot.line.on else "off")
         if robot.line.on and not robot.in_contact():
             raise Fault(robot.devices["floor"].name + " sees white all round: check line_pct")
-    yield BUSY
     x_mm, y_mm, heading_deg = robot.pose.now()
     settings = robot.settings
     if run.field.inset_mm(x_mm, y_mm) < settings.line_width_mm + settings.floor_ahead_mm + _SPARE_MM:

@@ -1,20 +1,21 @@
 """The wiring check: ports and battery, live sensor values, then each wheel in turn. See docs/checks.md.
 
-A button moves on to the next page. Every step yields BUSY, which keeps the map and the progress display out.
+A button moves on to the next page.
 """
 
 from micropython import const
 
-from lib.hunt.run import Program
-from lib.robot import BUSY, PARTS
+from lib.motions import wait
+from lib.program import Program
+from lib.robot import PARTS
 from lib.runner import ANY
 from modes.finished import finished
 from modes.standby import standby
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Steps, Table, Work
-    from lib.hunt.run import Run
+    from lib.hints import Steps, Table
+    from lib.program import Run
     from lib.robot import Robot
     from lib.sonar import Sonar
 
@@ -35,16 +36,14 @@ def ports(robot: "Robot", run: "Run") -> "Steps":
     run.report = ["no " + device.name for device in missing] or ["ports ok"]
     battery_mv = robot.hub.battery_mv()
     run.report.append("{:.1f} V{}".format(battery_mv / 1000, " low" if battery_mv < _LOW_BATTERY_MV else ""))
+    robot.display_is_stale = False  # or the mode's name would be written over it
     robot.hub.show(run.report)
     while True:
-        yield BUSY
+        yield None
 
 
 def sensors(robot: "Robot", run: "Run") -> "Steps":
     while True:
-        if robot.ir.device.connected:
-            robot.ir.look(robot.now_ms)
-        yield BUSY
         rows = [
             _sonar_row("front ", robot.front_sonar),
             _sonar_row("left ", robot.left_sonar),
@@ -58,11 +57,11 @@ def sensors(robot: "Robot", run: "Run") -> "Steps":
         if robot.touch.device.port:
             rows.append(("touch pressed", 5) if robot.touch.on else ("touch free", 0))
             devices.append(robot.touch.device)
-        yield BUSY
         lines = [row[0] for row, device in zip(rows, devices) if device.connected]
         levels = [row[1] if device.connected else 0 for row, device in zip(rows, devices)]
+        robot.display_is_stale = False
         robot.hub.show_gauges(lines + ["next: wheels turn"], (levels + [0])[:5])
-        yield from _wait(robot, _REFRESH_MS)
+        yield from wait(robot, _REFRESH_MS)
 
 
 def wheels(robot: "Robot", run: "Run") -> "Steps":
@@ -70,13 +69,14 @@ def wheels(robot: "Robot", run: "Run") -> "Steps":
     if not (robot.devices["left_motor"].connected and robot.devices["right_motor"].connected):
         return "needs_both_motors"
     for index, side in enumerate(("left", "right")):
+        robot.display_is_stale = False
         robot.hub.show([side, "wheel forward"])
-        yield from _wait(robot, _ANNOUNCE_MS)
+        yield from wait(robot, _ANNOUNCE_MS)
         ticks = robot.pose.snapshot[index]
         robot.drive.set_duties(0 if index else _TURN_PCT, _TURN_PCT if index else 0)
-        yield from _wait(robot, _TURN_MS)
+        yield from wait(robot, _TURN_MS)
         robot.drive.brake()
-        yield from _wait(robot, _COAST_MS)
+        yield from wait(robot, _COAST_MS)
         turned_deg = round((robot.pose.snapshot[index] - ticks) * 360 / robot.settings.ticks_per_turn)
         run.report.append(side + (" " + str(turned_deg) + " deg" if turned_deg >= _LEAST_DEG else " stuck"))
     return "checked"
@@ -87,12 +87,6 @@ def _sonar_row(name: str, sonar: "Sonar") -> "tuple[str, int]":
     if sonar.distance_mm >= sonar.range_mm:
         return name + "no echo", 1
     return name + str(sonar.distance_mm) + " mm", max(2, 5 - sonar.distance_mm // 250)
-
-
-def _wait(robot: "Robot", duration_ms: int) -> "Work":
-    until_ms = robot.now_ms + duration_ms
-    while robot.now_ms < until_ms:
-        yield BUSY
 
 
 TABLE: "Table" = {

@@ -4,48 +4,27 @@ from micropython import const
 
 from lib.hunt.map.mapper import Mapper
 from lib.hunt.posts.field import Field
+from lib.program import Program as AnyProgram
+from lib.program import Run as AnyRun
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from lib.hints import Steps, Table
     from lib.hunt.posts.post import Post
     from lib.robot import Robot
 
 
-class Program:
-    """One line of the menu: a flat table, the modes it names, and the parts it needs."""
+class Program(AnyProgram):
+    """A program whose runs keep a map."""
 
-    def __init__(
-        self,
-        name: str,
-        table: "Table",
-        modes: "Sequence[tuple[str, Callable[[Robot, Run], Steps]]]",
-        parts: "tuple[str, ...]",
-        hint: str = "",
-    ):
-        self.name = name
-        self.table = table
-        self.modes = dict(modes)
-        self.numbers = {mode[0]: index + 1 for index, mode in enumerate(modes)}  # for the display
-        self.parts = parts  # of those that the robot has
-        self.hint = hint  # shown under the name in standby
+    def new_run(self, robot: "Robot", menu: "list[AnyProgram]") -> "Run":
+        return Run(robot, menu, self)
 
 
-class Run:
-    def __init__(self, robot: "Robot", menu: "list[Program]", program: Program):
-        self.menu = menu
-        self.program = program
+class Run(AnyRun):
+    def __init__(self, robot: "Robot", menu: "list[AnyProgram]", program: AnyProgram):
+        super().__init__(robot, menu, program)
         self.field = Field(robot.settings)
         self.mapper = Mapper(robot, self.field)
-
-        self.started_ms = 0
-        self.outcome = ""  # of the mode before this one
-        self.fault = ""
-        self.report: "list[str]" = []  # lines for `finished` to show in place of the score
-        self.expects_contact = False  # while True, contact is the mode's own business and not a guard's
-        self.last_speed_mm_s = self.last_turn_mm_s = 0  # what the wheels were doing when a guard stopped them
 
         self.target: "Post | None" = None  # the post being visited
         self.hidden: "Post | None" = None  # one noticed behind it
@@ -56,3 +35,15 @@ class Run:
         self.sidesteps = 0
         self.jams = 0  # recoveries running in which the robot could move neither way
         self.lane_mm: "list[float]" = []  # what the last sidestep read along the new lane
+
+    def sense(self) -> None:
+        self.mapper.listen()
+
+    def work(self) -> bool:
+        return self.mapper.step()
+
+    def taken(self) -> "list[int]":
+        return self.field.taken
+
+    def posts(self) -> "list[Post]":
+        return self.field.posts

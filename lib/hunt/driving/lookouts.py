@@ -4,7 +4,6 @@ from micropython import const
 
 from lib.device import Fault
 from lib.geometry import direction_deg, length, point_from
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -38,15 +37,12 @@ def scan_angle_deg(robot: "Robot", run: "Run", centre: "Post | None") -> float:
 
 def note_next_post(robot: "Robot", run: "Run") -> "Steps":
     """Ends a scan: "noted", with `run.target` set, or else what `pick_lookout` says."""
-    yield BUSY
     x_mm, y_mm, _ = robot.pose.now()
     run.target = run.field.next_post(x_mm, y_mm)
     if not run.target:
-        yield BUSY
         run.field.doubt_a_number()
         run.target = run.field.next_post(x_mm, y_mm)
     run.scanned = run.target is not None
-    yield BUSY
     if run.target:
         return "noted"
     return (yield from pick_lookout(robot, run))
@@ -69,7 +65,6 @@ def pick_lookout(robot: "Robot", run: "Run") -> "Steps":
         raise Fault(robot.front_sonar.device.name + " hears nothing")
     if gives_up:
         return "not_found" if left else "all_taken"
-    yield BUSY
 
     # Stand off to one side of the patch, with no post in between, and as near as can be to where we are.
     run.lookout = patch
@@ -77,12 +72,10 @@ def pick_lookout(robot: "Robot", run: "Run") -> "Steps":
     if length(x_mm - patch[0], y_mm - patch[1]) < _STAND_OFF_MM:
         toward_deg += 90
     for swing_deg in (0, 45, -45, 90, -90, 135, -135, 180):
-        yield BUSY
         place = point_from(patch[0], patch[1], toward_deg + swing_deg, _STAND_OFF_MM)
         if field.inset_mm(place[0], place[1]) < _INSIDE_MM or field.post_near(place[0], place[1], _CLEAR_MM):
             continue
         run.lookout = place
-        yield BUSY
         if not field.post_near((place[0] + patch[0]) / 2, (place[1] + patch[1]) / 2, 250):
             break
     return "move_on"

@@ -6,7 +6,6 @@ from lib.geometry import direction_deg, length, wrap_deg
 from lib.hunt.driving.pilot import Pilot
 from lib.motions import circle, straight, turn
 from lib.post_motions import face_echo
-from lib.robot import BUSY
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -27,21 +26,17 @@ def bearing_to(robot: "Robot", post: "Post") -> float:
 
 def turn_to(robot: "Robot", post: "Post", bearing_deg: float) -> "Steps":
     """Turns until the post is at that bearing."""
-    yield BUSY
     angle_deg = wrap_deg(bearing_to(robot, post) - bearing_deg)
-    yield BUSY
     return (yield from turn(robot, angle_deg if abs(angle_deg) > _CLOSE_ENOUGH_DEG else 0))
 
 
 def enter_orbit(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     """Gets onto the circle round a post, with the post on the right."""
     pilot = Pilot(robot, run)
-    yield BUSY
     off_mm = pilot.locate(post.x_mm, post.y_mm)[0] - pilot.orbit_mm
     if abs(off_mm) > _CLOSE_ENOUGH_MM:
         if off_mm > -2 * _CLOSE_ENOUGH_MM:  # any closer, and there is no room to turn
             yield from turn_to(robot, post, 0)
-        yield BUSY
         ahead = abs(bearing_to(robot, post)) < 90
         yield from straight(robot, off_mm if ahead else -off_mm)
     if not post.checked:
@@ -61,5 +56,4 @@ def circle_post(robot: "Robot", run: "Run", angle_deg: float, watch: "Watch | No
         return watch() if watch else None
 
     radius_mm = length(post.x_mm - x_mm, post.y_mm - y_mm) if post else 0
-    yield BUSY
     return (yield from circle(robot, radius_mm, angle_deg, robot.settings.cruise_pct, near_or_watch))

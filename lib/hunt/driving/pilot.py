@@ -8,8 +8,7 @@ from micropython import const
 from lib.compat import asin, cos, sin
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG, clamp, direction_deg, length, point_from, wrap_deg
 from lib.hunt.driving.locating import sweep
-from lib.robot import BUSY
-from lib.steering import Helm
+from lib.steering import Steering
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -32,7 +31,10 @@ _THINKING_MM_S = const(250)
 _MASKED_DEG = const(50)  # a nearer post, this close in direction, would answer in its place
 
 
-class Pilot(Helm):
+STEER_MS = const(60)
+
+
+class Pilot(Steering):
     def __init__(self, robot: "Robot", run: "Run"):
         super().__init__(robot)
         self._mapper = run.mapper
@@ -45,6 +47,16 @@ class Pilot(Helm):
         longer_end_mm = max(settings.nose_mm, settings.tail_mm)
         self._spin_touch_mm = radius_mm + length(longer_end_mm, settings.width_mm / 2)
         self.orbit_mm = self._spin_touch_mm + _SWING_MARGIN_MM
+
+    def locate(self, x_mm: float, y_mm: float) -> "tuple[float, float]":
+        self.x_mm, self.y_mm, self.heading_deg = self.robot.pose.now()
+        return super().locate(x_mm, y_mm)
+
+    def drive(self, aim_deg: float, speed_mm_s: float, power_pct: int) -> "Work":
+        self.head(aim_deg, speed_mm_s, power_pct)
+        self.elapsed_ms += STEER_MS
+        for _ in range(3):
+            yield None
 
     def berth_mm(self, post: "Post") -> float:
         """How wide to pass: wider for a post whose place is unsure."""
@@ -60,7 +72,6 @@ class Pilot(Helm):
         self, aim_deg: float, reach_mm: float, speed_mm_s: float = 9999, past: "Post | None" = None
     ) -> "Work":
         """Drives a moment toward a place `reach_mm` away, round every post but `past`."""
-        yield BUSY
         near = self._posts_near()
         if len(self._mapper.jobs) > _MOST_BACKLOG:  # never outrun the map
             speed_mm_s = min(speed_mm_s, _THINKING_MM_S)
@@ -70,10 +81,8 @@ class Pilot(Helm):
             off_deg = wrap_deg(aim_deg - toward_deg)
             if distance_mm > _CLEAR_MM and not -_CLEAR_DEG < off_deg < _CLEAR_DEG:
                 continue
-            yield BUSY
             is_unsure = post.spread_mm > _UNSURE_MM if post is past else not post.checked
             if is_unsure and self._must_sweep(post, distance_mm, off_deg, reach_mm):
-                yield BUSY
                 if not _is_masked(distance_mm, toward_deg, near):
                     yield from sweep(self, self._mapper, post)
                     return
@@ -82,21 +91,17 @@ class Pilot(Helm):
             speed_mm_s = min(speed_mm_s, self._safe_speed_mm_s(distance_mm, toward_deg))
             half_deg = self._blocked_deg(post, distance_mm, off_deg, reach_mm)
             if abs(off_deg) < half_deg - 0.5:
-                yield BUSY
                 side = side or self._side_to_pass(post, toward_deg, off_deg)
                 aim_deg = toward_deg + side * half_deg
                 reach_mm = min(reach_mm, distance_mm + 100)
                 swerved_for = post
         if swerved_for and swerved_for is not near[0][3] and near[0][3] is not past:
-            yield BUSY
             aim_deg = self._clear_of(near[0][0], near[0][1], aim_deg)
-        if near:
-            yield BUSY
         if past is None or side or not -30 < wrap_deg(aim_deg - self.heading_deg) < 30:
             # Whatever the map says, never run into what the sonar hears.
             heard_mm = self.robot.front_sonar.distance_mm
             speed_mm_s = min(speed_mm_s, 60 + self.stopping_speed_mm_s(heard_mm - 150))
-        yield from self.head(aim_deg, speed_mm_s, self.robot.settings.cruise_pct)
+        yield from self.drive(aim_deg, speed_mm_s, self.robot.settings.cruise_pct)
 
     def _clear_of(self, distance_mm: float, toward_deg: float, aim_deg: float) -> float:
         """The nearest post has the last word: a swerve round another must not lead into it."""

@@ -3,11 +3,9 @@
 from micropython import const
 
 from lib.geometry import clamp, point_from, wrap_deg
-from lib.hunt.driving.pilot import Pilot
+from lib.hunt.driving.pilot import STEER_MS, Pilot
 from lib.motions import stop, straight
 from lib.post_motions import confirm_dark
-from lib.robot import BUSY
-from lib.steering import STEER_MS
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -33,7 +31,6 @@ def line_up(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     """Drives to the side that the post faces: "lined_up", "unsure", "lost" or "timed_out"."""
     pilot = Pilot(robot, run)
     last_off_deg = None
-    yield BUSY
     while pilot.elapsed_ms < _TRAVEL_MS:
         if post.dropped:
             return "lost"
@@ -49,13 +46,11 @@ def line_up(robot: "Robot", run: "Run", post: "Post") -> "Steps":
         last_off_deg = off_deg
         if min(abs(off_deg), abs(off_deg + lead_deg)) < _LINED_UP_DEG:
             if distance_mm < _RUN_IN_MM:
-                yield BUSY
                 return "lined_up"
             yield from pilot.steer(toward_deg, distance_mm - pilot.orbit_mm, past=post)
             continue
         # Aim for a gate on the switch's line. From the front, a further one leaves room to straighten.
         gate_mm = pilot.berth_mm(post) + (clamp(distance_mm / 3, 30, 180) if abs(off_deg) < 50 else 30)
-        yield BUSY
         gate = point_from(post.x_mm, post.y_mm, post.facing_deg, gate_mm)
         reach_mm, aim_deg = pilot.locate(gate[0], gate[1])
         yield from pilot.steer(aim_deg, reach_mm, 200 + pilot.stopping_speed_mm_s(reach_mm))
@@ -66,10 +61,8 @@ def press(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     """Runs in on a post that is due, and backs off again: "taken", "still_lit", "unsure" or "timed_out"."""
     pilot = Pilot(robot, run)
     run.expects_contact = True
-    yield BUSY
     outcome = yield from _run_in(robot, run, post, pilot)
     robot.drive.brake()
-    yield BUSY
     gap_mm = pilot.orbit_mm - pilot.locate(post.x_mm, post.y_mm)[0]
     if outcome != "contact":
         yield from straight(robot, -max(gap_mm, 0))
@@ -100,7 +93,6 @@ def _run_in(robot: "Robot", run: "Run", post: "Post", pilot: Pilot) -> "Steps":
         if robot.in_contact():
             robot.drive.brake()
             post.knocked = True
-            yield BUSY
             return "contact" if right >= _SURE_LOOKS and gap_mm < _HOLD_MM else "unsure"
         if post.dropped or post.number != number or not run.field.is_due(number) or gap_mm < -2 * _HOLD_MM:
             break
@@ -122,13 +114,12 @@ def _run_in(robot: "Robot", run: "Run", post: "Post", pilot: Pilot) -> "Steps":
                     post.dark_since_ms = robot.now_ms
                 post.note_miss(toward_deg + 180)
                 break
-        yield BUSY
         run_power = robot.settings.gentle_pct
         if gap_mm > _SLOW_MM:  # slow down in time to feel the touch
             run_power = robot.settings.cruise_pct
             speed_mm_s = min(speed_mm_s, 250 + pilot.stopping_speed_mm_s(gap_mm - _SLOW_MM))
         # Against the post, the bearing to its centre is all noise: hold the heading.
-        yield from pilot.head(toward_deg if gap_mm > 25 else pilot.heading_deg, speed_mm_s, run_power)
+        yield from pilot.drive(toward_deg if gap_mm > 25 else pilot.heading_deg, speed_mm_s, run_power)
     else:
         return "timed_out"
     yield from stop(robot)

@@ -64,9 +64,8 @@ class Coverage:
             best = None
             best_worth = 0
             for row in range(self._rows):
+                yield True
                 for column in range(self._columns):
-                    if column & 3 == 0:
-                        yield True
                     looks = self._looks_round(column, row)
                     x = self._x_mm + column * _CELL_MM + _CELL_MM // 2
                     y = self._y_mm + row * _CELL_MM + _CELL_MM // 2

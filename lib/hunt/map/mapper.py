@@ -51,9 +51,9 @@ class Mapper:
             if echoes.count != echoes.sonar.count:
                 echoes.listen()
 
-    def step(self) -> None:
+    def step(self) -> bool:
         self._lights_turn = not self._lights_turn and self._lights.has_work()
-        next(self._reading if self._lights_turn else self._filtering)
+        return not next(self._reading if self._lights_turn else self._filtering) or self._lights.has_work()
 
     def is_searching(self) -> bool:
         return len(self.field.posts) < self.field.most_posts or self.field.next_is_missing
@@ -93,7 +93,7 @@ class Mapper:
             elif self.echoes:  # none while the tape measure's course is driven
                 turn = 1 - turn
                 yield from self.echoes[turn].note_silence()
-            yield None
+            yield not self.jobs
 
     def _tidy(self) -> "Work":
         """Looks one post over: how sure is its place, and is it a ghost, or a twin?"""

@@ -71,7 +71,8 @@ class Recording:
         recorder.start(
             SimpleNamespace(
                 program=SimpleNamespace(name=self._name),
-                field=SimpleNamespace(posts=[], taken=[]),
+                posts=list,
+                taken=list,
                 started_ms=robot.now_ms,
                 fault="",
             )

@@ -1,0 +1,55 @@
+"""All that runs in the 4 ms interrupt: the encoders, the odometry and the IR receivers' pins.
+
+Each call here costs a hub more than a line of sums, so there are few, and nothing allocates or raises.
+A device that fails is only marked as lost; the next frame brakes and names it.
+"""
+
+from micropython import const
+
+TYPE_CHECKING = const(0)
+if TYPE_CHECKING:
+    from lib.device import Device
+    from lib.infrared import Infrared
+    from lib.odometry import Odometry
+
+TICK_MS = const(4)
+
+
+class Tick:
+    def __init__(self, left_motor: "Device", right_motor: "Device", odometry: "Odometry", ir: "Infrared"):
+        self._left_motor = left_motor
+        self._right_motor = right_motor
+        self._odometry = odometry
+        self._ir = ir
+        self._receivers = ir.device if ir.meters else None
+        self._lit = False
+        self._left_count = self._right_count = 0
+        self.counting = False  # both motors answer
+
+    def stop_counting(self) -> None:
+        self.counting = False
+
+    def start_counting(self) -> None:
+        """From where the encoders now stand: a motor that has just been opened may count from anywhere."""
+        self._left_count = self._left_motor.read()
+        self._right_count = self._right_motor.read()
+        self.counting = True
+
+    def run(self, now_ms: int) -> None:
+        try:
+            if self.counting:
+                device = self._left_motor
+                left = device.reader()
+                device = self._right_motor
+                right = device.reader()
+                if left != self._left_count or right != self._right_count:
+                    self._odometry.update(left - self._left_count, right - self._right_count)
+                    self._left_count = left
+                    self._right_count = right
+            if self._receivers and self._receivers.connected:
+                device = self._receivers
+                light = device.reader()
+                if light or self._lit:
+                    self._lit = self._ir.sample(light, now_ms)
+        except OSError:
+            device.connected = self.counting = False
