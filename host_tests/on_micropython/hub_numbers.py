@@ -7,7 +7,8 @@ Every result of a sum or a call is looked at: a float is rounded to 32 bits, and
 import ast
 from array import array
 from copy import deepcopy
-from functools import cache
+
+from posthunt.sim.metering import METER
 
 SMALL_INT = 1 << 30
 _CHECK = "as_on_a_hub"
@@ -43,21 +44,26 @@ class _Checked(ast.NodeTransformer):
 
     def visit_AugAssign(self, node):
         """`a += b` stays, since a list must change in place, and `a = as_on_a_hub(a)` follows it."""
+        if getattr(getattr(node.target, "value", None), "id", "") == METER:
+            return node
         value = deepcopy(node.target)
         value.ctx = ast.Load()
         again = ast.Assign([deepcopy(node.target)], self._checked(value))
         return [self.generic_visit(node), ast.copy_location(again, node)]
 
 
-@cache
+def with_checks(tree):
+    return ast.fix_missing_locations(_Checked().visit(tree))
+
+
 def checked_code(source, filename):
-    return compile(ast.fix_missing_locations(_Checked().visit(ast.parse(source))), filename, "exec")
+    return compile(with_checks(ast.parse(source)), filename, "exec")
 
 
 def use_hub_numbers(firmware):
     """Call it before the firmware has loaded anything."""
     firmware.builtins[_CHECK] = as_on_a_hub
-    firmware.compile = lambda path: checked_code(path.read_bytes(), str(path))
+    firmware.rewrite = with_checks
     settings = firmware.load("hw.config").Settings
     for name, value in list(vars(settings).items()):
         if isinstance(value, float):

@@ -11,6 +11,7 @@ from posthunt.settings import RobotSpec
 from posthunt.sim.chassis import Chassis
 from posthunt.sim.judge import Judge
 from posthunt.sim.levels import Level
+from posthunt.sim.processor import Processor
 from posthunt.sim.senses import SONAR_REFRESH_MS, Floor, Light, Sonar
 
 _LONGEST_STEP_MS = 4
@@ -44,6 +45,7 @@ class World:
         self.display = ""
         self.displays: list[tuple[int, str]] = []
 
+        self.processor = Processor(self, level)
         self._late_chance = level.late_calls_pct / 100
         self._late_rng = rng("late")
         self._events: list[tuple[int, int, Callable[[], None]]] = []
@@ -63,6 +65,10 @@ class World:
         self.at(first_ms, repeat)
 
     def advance(self, duration_ms: int) -> None:
+        """Time passes with the firmware's main code idle. Its timer runs meanwhile."""
+        self.processor.wait(duration_ms)
+
+    def move_on(self, duration_ms: int) -> None:
         until_ms = self.now_ms + duration_ms
         events = self._events
         while self.now_ms < until_ms:

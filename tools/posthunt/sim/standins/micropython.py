@@ -5,6 +5,8 @@ import struct
 from types import ModuleType
 from typing import Any
 
+from posthunt.hubs.profiles import profile_of
+
 _MATH = (
     "acos asin atan atan2 ceil copysign cos degrees e exp fabs floor fmod frexp isfinite isinf isnan "
     "ldexp log modf pi pow radians sin sqrt tan trunc"
@@ -19,7 +21,7 @@ def module(name: str, **contents: Any) -> ModuleType:
 
 
 def common_modules(hub: str) -> dict[str, ModuleType]:
-    math_name = "umath" if hub == "ev3" else "math"
+    math_name = profile_of(hub).dialect.math_module
     return {
         "micropython": module("micropython", const=lambda value: value),
         math_name: module(math_name, **{name: getattr(math, name) for name in _MATH.split()}),
