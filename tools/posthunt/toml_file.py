@@ -13,6 +13,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from posthunt.errors import BadInput
 
 LIMIT_BYTES = 100_000
+_MOST_DOTS = 100  # in a line: tomllib's time and memory grow with the square of a dotted key's length
+_LARGEST_NUMBER = 10**18
 
 # What is wrong with a line that does not parse, where tomllib says only "Invalid value".
 _SLIPS = (
@@ -53,6 +55,9 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8") from error
     if len(text.encode()) > LIMIT_BYTES:
         raise BadInput(f"{path}: larger than the limit of {LIMIT_BYTES // 1000} kB")
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(re.findall(r"""\.[ \t]*[\w"'-]""", line)) > _MOST_DOTS:
+            raise BadInput(f"{path}, line {number}: more than the limit of {_MOST_DOTS} dots in a line")
     try:
         return _tidy(tomllib.loads(text), path)
     except tomllib.TOMLDecodeError as error:
@@ -99,6 +104,8 @@ def _tidy(value: Any, path: Path) -> Any:
         return [_tidy(item, path) for item in value]
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e9:
         return int(value)
+    if isinstance(value, int) and abs(value) > _LARGEST_NUMBER:
+        raise ValueError("too many digits")  # as tomllib does for longer ones still
     if not isinstance(value, dict):
         return value
     table = {}
@@ -129,7 +136,7 @@ def _explain(model: type[BaseModel], problem: Any) -> str:
     if problem["type"] == "extra_forbidden":
         known = {key.rpartition(".")[2]: key for key in _keys(model)}
         alike = difflib.get_close_matches(place[-1], known, n=1)
-        return f"unknown key {key!r}" + (f"; did you mean {known[alike[0]]}?" if alike else "")
+        return f"unknown key {key[:60]!r}" + (f"; did you mean {known[alike[0]]}?" if alike else "")
     if problem["type"] == "missing":
         return f"{key} is missing"
     if problem["type"] == "value_error":

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import shlex
 from pathlib import Path
 
 import matplotlib.image
@@ -15,6 +16,8 @@ from posthunt.calibration.save import save_geometry
 from posthunt.errors import JobFailed
 from posthunt.robot_file import load_robot
 
+RELEASED_LOG = Path(__file__).with_name("encoder-log-v1.csv")
+RELEASED_END = [-1.8438, -1.4688, 360.1018, 1999.3488]
 OURS = """\
 # Team 7, Müller's build
 extends = "ev3"
@@ -41,6 +44,17 @@ def test_track_ends_where_a_true_robot_does(posthunt):
     assert list(end) == ["x_mm", "y_mm", "heading_deg", "distance_mm"]
     assert list(end.values()) == pytest.approx([*log.truth[-1], 1500], abs=0.5)
     assert f"{end['y_mm']:.1f} mm to its right" in posthunt("track log.csv").stdout
+
+
+def test_a_log_from_the_first_release_ends_where_it_did(posthunt):
+    end = json.loads(posthunt(f"track {shlex.quote(str(RELEASED_LOG))} --json").stdout)
+    assert list(end.values()) == pytest.approx(RELEASED_END, abs=0.001)
+
+
+def test_no_fraction_of_a_scaled_tick_is_lost(posthunt):
+    Path("log.txt").write_text("".join(f"{n / 100} {n / 100}\n" for n in range(629)))  # one turn, in radians
+    end = posthunt("track log.txt --column left_ticks=1*57.29578 --column right_ticks=2*57.29578 --json")
+    assert json.loads(end.stdout)["x_mm"] == pytest.approx(81 * np.pi, abs=0.5)
 
 
 def test_a_warning_stays_out_of_the_json(posthunt):
@@ -74,10 +88,36 @@ def test_the_plot_shows_errors_before_and_none_after(posthunt, logs):
 def test_a_log_name_is_drawn_as_text(posthunt):
     save(drive(RIGHT, "$x^$.csv"))
     assert posthunt("calibrate '$x^$.csv' --plot out.svg").exit_code == 0
-    assert "Dead reckoning on $x^$.csv" in Path("out.svg").read_text(encoding="utf-8")
+    assert "Dead reckoning on 1: $x^$.csv" in Path("out.svg").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(("mark", "line_end"), [("", "\n"), ("\ufeff", "\r\n")], ids=["plain", "Windows"])
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_long_name_in_letters_that_the_font_lacks_is_drawn_quietly(posthunt):
+    name = save(drive(RIGHT, "W" * 150 + "正方形.csv"))
+    assert posthunt(f"calibrate {name}").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("a." * 20_000 + "b = 1", "line 2: more than the limit of 100 dots"),
+        ("[" + '"a" . ' * 10_000 + "b]", "line 2: more than the limit of 100 dots"),
+        ("drive.tread_mm = " + "9" * 5000, "a number has too many digits"),
+        ("drive.tread_mm = 0x" + "F" * 5000, "a number has too many digits"),
+        ("drive.motor_lag_ms = " + "9" * 400, "a number has too many digits"),
+    ],
+    ids=["dotted key", "dotted table", "decimal", "hexadecimal", "whole"],
+)
+def test_an_outsize_key_or_number_gets_one_line(posthunt, line, message):
+    Path("big.toml").write_text(f'extends = "ev3"\n{line}\n')
+    result = posthunt("calibrate r.csv --robot big.toml")
+    assert (result.exit_code, result.output.count("\n")) == (2, 1)
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("mark", "line_end"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")], ids=["plain", "Windows", "CR"]
+)
 def test_write_changes_the_figures_and_nothing_else(posthunt, logs, mark, line_end):
     Path("ours.toml").write_bytes((mark + OURS.replace("\n", line_end)).encode())
     assert posthunt(f"calibrate {logs} --robot ours.toml --write --json").exit_code == 0
@@ -133,7 +173,7 @@ def test_figures_that_a_robot_file_cannot_hold_are_not_written(logs):
     ("arguments", "message"),
     [
         ("track gone.csv", "gone.csv: No such file"),
-        ("track ours.toml", "ours.toml, line 1: no column time_s"),
+        ("track ours.toml", "ours.toml, line 1: no column left_ticks"),
         ("calibrate r.csv gone.csv", "gone.csv: No such file"),
         ("calibrate r.csv --write", "--write needs a robot file"),
         ("calibrate r.csv --side-mm 1000", "--side-mm is for --method umbmark"),

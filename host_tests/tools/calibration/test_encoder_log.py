@@ -8,6 +8,7 @@ import pytest
 from posthunt import encoder_log
 from posthunt.encoder_log import LIMIT_BYTES, LIMIT_LINES, read_encoder_log
 from posthunt.errors import BadInput
+from posthunt.log_columns import parse_columns
 from posthunt.robot_file import load_robot
 
 DRIVE = load_robot("ev3").drive
@@ -22,9 +23,9 @@ TRUTH = [[0, 0, 0], [np.nan] * 3, [1250.5, -12.25, 3.5]]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-def read(content):
+def read(content, *columns):
     Path("log.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_encoder_log(Path("log.csv"), DRIVE)
+    return read_encoder_log(Path("log.csv"), DRIVE, parse_columns(columns))
 
 
 def each_row(change):
@@ -56,6 +57,12 @@ AS_SAVED = {
     "comments": CLEAN.replace("0.75", "# bumped, a, b, c, d, e, f, g\n#again\n0.75"),
     "thousands": EUROPEAN.replace("1900", "1.900").replace("1250,5", "1.250,5"),
     "a typeset minus": CLEAN.replace("-", "−"),
+    "spaces": CLEAN.replace(",", " "),
+    "lined up with spaces and tabs": each_row(lambda cells: [f"{c or 'nan':>12}" for c in cells]).replace(
+        ",", " \t"
+    ),
+    "NumPy's header": "# " + CLEAN.replace(",,,", " nan nan nan\n# a bump").replace(",", " "),
+    "no time": each_row(lambda cells: cells[1:]),
     "all at once": "\ufeffRun 1;;\r\n;;\r\n" + EUROPEAN.upper().replace("\n", "\r\n;;;;;\r\n"),
 }
 
@@ -74,10 +81,72 @@ def test_the_truth_columns_may_be_absent():
     assert np.isnan(log.truth).all()
 
 
+BY_NUMBER = ("left_ticks=2", "right_ticks=3", "x_mm=4", "y_mm=5", "heading_deg=6")
+BARE = CLEAN.partition("\n")[2]
+DATA_LOG = """\
+time / ms, L, R, x (cm), y (cm), yaw
+0, -100, -50, 0, 0, 0
+750, -400, 240
+3250, -1900, 1700, 125.05, 1.225, 3.5
+"""
+MAPPED = {
+    "Pybricks' DataLog": (
+        DATA_LOG,
+        "time_s=time / ms*0.001",
+        "left_ticks=L*-1",
+        "Right_Ticks = r",
+        "x_mm=x (cm)*10",
+        "y_mm=5 * -10",
+        "heading_deg=yaw",
+    ),
+    "no header": (BARE, *BY_NUMBER),
+    "no header, and spaces": (BARE.replace(",", "  "), *BY_NUMBER),
+    "no header, and a comma with a space": (BARE.replace(",", ", "), *BY_NUMBER),
+    "no header, and decimal commas": (EUROPEAN.partition("\n")[2], *BY_NUMBER),
+    "no header, and a title with numbers": ("Run 3 12 May\n" + BARE, *BY_NUMBER),
+    "a header that goes unused": ("t (in s) left right\n" + BARE.replace(",", " "), *BY_NUMBER),
+    "a header that names the rest": (CLEAN.replace("_ticks", ""), *BY_NUMBER[:2]),
+}
+
+
+@pytest.mark.parametrize("case", MAPPED.values(), ids=MAPPED)
+def test_columns_are_found_by_header_or_number_and_scaled(case):
+    log = read(*case)
+    assert log.ticks.tolist() == TICKS
+    np.testing.assert_allclose(log.truth, TRUTH)
+    assert not log.warnings
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "message"),
+    [
+        (DATA_LOG, "", "no column left_ticks, right_ticks among 'time / ms', 'L', 'R', "),
+        (BARE, "", 'as in --column "left_ticks=2"'),
+        (CLEAN, "x_mm=east", "line 1: no column east among"),
+        (CLEAN, "x_mm=9", "no column 9 in a header of 6"),
+        (CLEAN, "left_ticks=3", "column 3 is both left_ticks and right_ticks"),
+        (BARE, "left_ticks=8 right_ticks=9", "has numbers in columns 8 and 9"),
+        (BARE, "left_ticks=2 right_ticks=3 x_mm=9", "column 9, given for x_mm, is empty"),
+        (BARE.replace("100", "1oo"), "left_ticks=2 right_ticks=3", "line 1: a reading without both"),
+        ("0 0\n0.25 0.5\n", "left_ticks=1 right_ticks=2", 'radians give --column "left_ticks=1*57.29578"'),
+        (CLEAN, "left=2", "the name before = is one of time_s"),
+        (CLEAN, "left_ticks", "write NAME=SOURCE"),
+        (CLEAN, "left_ticks=-2", "to reverse a sign, add *-1"),
+        (CLEAN, "left_ticks=2*0,1", "should be a number, such as"),
+        (CLEAN, "left_ticks=2*0", "a factor's size is from"),
+        (CLEAN, "left_ticks=2*inf", "a factor's size is from"),
+        (CLEAN, "x_mm=4 x_mm=5", "gives x_mm twice"),
+    ],
+)
+def test_a_column_that_cannot_be_had_is_named(content, columns, message):
+    with pytest.raises(BadInput, match=re.escape(message)):
+        read(content, *columns.split())
+
+
 MISTAKES = [
     ("Title\n" + CLEAN.replace("right_ticks", "right"), "line 2: no column right_ticks"),
     (CLEAN.replace("x_mm", "left_ticks"), "line 1: there are two columns named left_ticks"),
-    ("", "line 1: no column time_s, left_ticks, right_ticks"),
+    ("", "line 1: no column left_ticks, right_ticks"),
     (CLEAN.splitlines()[0], "line 1: there are no readings"),
     (CLEAN.replace("400", "4oo"), "line 3: left_ticks = '4oo' is not a number"),
     ("Title\r\n\r\n" + CLEAN.replace("\n", "\n\n").replace("400", "x"), "line 7: left_ticks = 'x' is not"),
@@ -88,7 +157,7 @@ MISTAKES = [
     (CLEAN.replace("400", "400.5"), "line 3: left_ticks = 400.5 is not a whole number"),
     (CLEAN.replace("3.5", "none"), "line 4: heading_deg = 'none' is not a number; leave it empty"),
     (CLEAN.replace("3.25", "0.5"), "line 4: time runs backwards, from 0.75 to 0.5 s"),
-    (CLEAN.replace("3.25", "3,25"), "line 4: 7 cells under a header of 6"),
+    (CLEAN.replace("3.25", "3,25"), "line 4: 7 cells in a table of 6"),
     (CLEAN.replace("400", '"400'), "line 3: unexpected end of data; is a quotation mark"),
     (EUROPEAN.replace("3,25", "3.25"), "line 4: time_s = '3.25' does not use ',' for decimals"),
     ("time_s;left_ticks;right_ticks\n0;0;0\n1;1.250;0\n", "line 3: left_ticks = '1.250' could hold decimals"),
@@ -114,7 +183,7 @@ def test_an_encoder_that_was_reset_gets_a_warning():
 
 
 def test_a_log_past_a_limit_is_refused_before_any_row_is_parsed(monkeypatch):
-    monkeypatch.delattr(encoder_log, "_find_header")
+    monkeypatch.delattr(encoder_log, "find_layout")
     with pytest.raises(BadInput, match="limit of 2,000,000 lines"):
         read(CLEAN + "4,0,0\n" * LIMIT_LINES)
     with open("log.csv", "wb") as file:

@@ -76,6 +76,12 @@ def fit_least_squares(trials: Sequence[Trial], nominal: Geometry) -> Calibration
     return Calibration("least-squares", list(trials), nominal, fitted, within_mm, kept, outliers, notes)
 
 
+def misfit(trials: Sequence[Trial], nominal: Geometry) -> float:
+    """Under 1 if a robot much like the nominal one explains the runs. The higher, the further from that."""
+    fit = _Fit(_legs(trials), nominal, _ALL, _LOOSE_SIGMA).solve()
+    return max(fit.noise_seen()[0] / _NOISY, np.abs(fit.changes).max() / _LOOSE_SIGMA)
+
+
 def find_outliers(trials: Sequence[Trial], nominal: Geometry) -> list[Trial]:
     """The runs that a fit to the others cannot explain, worst first. Most of the runs always remain."""
     rest = list(trials)

@@ -1,6 +1,7 @@
 """A calibration's errors before and after, as a picture."""
 
 import math
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from posthunt.calibration.trial import Trial
 
 _BEFORE, _AFTER = "#e07b00", "#1f5fa8"
 _MOST_POINTS = 20_000
+_LONGEST_NAME = 36  # a longer one squeezes the plots out
 
 
 def save_plot(result: Calibration, path: Path) -> None:
@@ -22,7 +24,16 @@ def save_plot(result: Calibration, path: Path) -> None:
     _draw_paths(paths, worst, result)
     _draw_errors(bars, result)
     figure.legend(*paths.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    figure.savefig(path, dpi=100)
+    with warnings.catch_warnings():
+        # A letter that the font lacks is drawn as a box. The run's number still tells which it is.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(path, dpi=100)
+
+
+def _label(trial: Trial, result: Calibration) -> str:
+    name = Path(trial.name).name
+    shown = name if len(name) <= _LONGEST_NAME else "…" + name[-_LONGEST_NAME:]
+    return f"{result.trials.index(trial) + 1}: {shown}"
 
 
 def _draw_paths(axes: Axes, trial: Trial, result: Calibration) -> None:
@@ -41,7 +52,7 @@ def _draw_paths(axes: Axes, trial: Trial, result: Calibration) -> None:
     for geometry, colour, label in ((result.nominal, _BEFORE, "before"), (result.fitted, _AFTER, "after")):
         path = trial.path(geometry)[::-every]
         axes.plot(path[:, 0], path[:, 1], "o-", markevery=[0], ms=4, color=colour, lw=1.3, label=label)
-    axes.set_title(f"Dead reckoning on {Path(trial.name).name}", parse_math=False)
+    axes.set_title(f"Dead reckoning on {_label(trial, result)}", parse_math=False)
     axes.set(xlabel="x (mm)", ylabel="y (mm)")
     axes.set_aspect("equal", adjustable="datalim")
     axes.invert_yaxis()  # y runs to the robot's right
@@ -55,7 +66,7 @@ def _draw_errors(axes: Axes, result: Calibration) -> None:
         in_mm = placed or np.isnan(errors[:, 2]).all()
         sizes = np.hypot(*np.nan_to_num(errors[:, :2]).T) if in_mm else np.abs(errors[:, 2])
         axes.barh(rows + shift, sizes, height=0.4, color=colour)
-    names = [Path(trial.name).name + " (disagrees)" * (trial in result.outliers) for trial in result.trials]
+    names = [_label(trial, result) + " (disagrees)" * (trial in result.outliers) for trial in result.trials]
     axes.set_yticks(rows, names, parse_math=False)
     axes.set(title="Error at the end of each run", xlabel="mm" if in_mm else "degrees of heading")
     axes.invert_yaxis()

@@ -1,6 +1,7 @@
 """Puts calibrated figures into a robot file, and changes nothing else in it."""
 
 import os
+import re
 import shutil
 import tempfile
 import tomllib
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from posthunt.calibration.geometry import Geometry
 from posthunt.errors import BadInput, JobFailed
@@ -30,16 +32,22 @@ def save_geometry(geometry: Geometry, robot: str, path: Path) -> None:
     else:
         text = Path(robot).read_bytes().decode("utf-8")  # as it is, byte-order mark and line ends included
     mark = "\ufeff" * text.startswith("\ufeff")
-    document = tomlkit.parse(text.removeprefix(mark).replace("\r\n", "\n"))
+    line_end = next((end for end in ("\r\n", "\r") if end in text), "\n")
+    try:
+        changed = _with_figures(re.sub("\r\n?", "\n", text.removeprefix(mark)), geometry.figures())
+    except (TOMLKitError, tomllib.TOMLDecodeError) as error:
+        raise BadInput(f"{robot}: cannot be updated as it is laid out; type the figures in") from error
+    _replace(path, mark + changed.replace("\n", line_end))
+
+
+def _with_figures(text: str, figures: dict[str, float]) -> str:
+    document = tomlkit.parse(text)
     drive = document.setdefault(_as_spelt("drive", document), tomlkit.table())
-    for name, mm in geometry.figures().items():
+    for name, mm in figures.items():
         drive[_as_spelt(name, drive)] = mm
     changed = tomlkit.dumps(document)
-    try:
-        tomllib.loads(changed)
-    except tomllib.TOMLDecodeError as error:
-        raise BadInput(f"{robot}: cannot be updated as it is laid out; type the figures in") from error
-    _replace(path, mark + (changed.replace("\n", "\r\n") if "\r\n" in text else changed))
+    tomllib.loads(changed)  # tomlkit can write what no longer parses
+    return changed
 
 
 def _as_spelt(key: str, table: Any) -> str:

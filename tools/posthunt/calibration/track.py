@@ -24,6 +24,6 @@ def track(log: EncoderLog, robot: RobotSpec) -> End:
         .load("lib.odometry")
         .Odometry(drive.left_wheel_mm, drive.right_wheel_mm, drive.tread_mm, drive.ticks_per_turn)
     )
-    for left, right in np.diff(log.ticks, axis=0):
+    for left, right in np.diff(np.rint(log.ticks), axis=0):  # totals are rounded, so no fraction is lost
         odometry.update(int(left), int(right))
     return End(*odometry.measure(odometry.snapshot()))

@@ -22,7 +22,7 @@ _SLIP_MM = 1.0  # of each wheel, after a metre
 _LEG_MM = 12_000  # over more, a wrong figure coils the path up, and a fit cannot find its way back
 _FIXES_A_LEG = 50  # more would only repeat each other's errors
 _SETTING_OFF_MM = 300
-_MANY_FIXES = 10  # a log with this many was followed by a camera, which has a frame of its own
+MANY_FIXES = 10  # a log with this many was followed by a camera, which has a frame of its own
 
 
 class Error(NamedTuple):
@@ -65,7 +65,7 @@ class Trial:
     def __init__(self, log: EncoderLog, nominal: Geometry):
         self.name = log.name
         placed = np.flatnonzero(~np.isnan(log.truth[:, :2]).any(axis=1))
-        first = placed[0] if len(placed) >= _MANY_FIXES else 0
+        first = placed[0] if len(placed) >= MANY_FIXES else 0
         self.ticks = ticks = log.ticks[first:]
         self.truth = truth = log.truth[first:] * [1, 1, math.pi / 180]
         _unwrap_headings(ticks, truth, nominal)
@@ -78,7 +78,7 @@ class Trial:
                 "after the robot has moved"
             )
         # A long log starts afresh now and then, at a row that tells where the robot is and faces.
-        fresh = placed - first if len(placed) >= _MANY_FIXES else np.flatnonzero(~np.isnan(truth).any(axis=1))
+        fresh = placed - first if len(placed) >= MANY_FIXES else np.flatnonzero(~np.isnan(truth).any(axis=1))
         fresh = fresh[travel_mm[fresh] < travel_mm[measured[-1]] - _LEG_MM / 4]
         cuts = fresh[np.diff(travel_mm[fresh] // _LEG_MM, prepend=0) > 0].tolist()
         self.legs = [
@@ -119,7 +119,7 @@ def _start(ticks: Floats, truth: Floats, nominal: Geometry) -> Floats:
     x_mm, y_mm = (_first_known(axis, 0) for axis in at_rest.T[:2])
     heading = _first_known(at_rest[:, 2], math.nan)
     placed = np.flatnonzero(~np.isnan(truth[:, :2]).any(axis=1))
-    if math.isnan(heading) and len(placed) >= _MANY_FIXES:
+    if math.isnan(heading) and len(placed) >= MANY_FIXES:
         path = nominal.path(ticks)
         away = placed[np.argmax(np.hypot(path[placed, 0], path[placed, 1]) > _SETTING_OFF_MM)]
         set_off = math.atan2(truth[away, 1] - y_mm, truth[away, 0] - x_mm)

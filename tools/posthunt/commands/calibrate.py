@@ -3,8 +3,9 @@ from pathlib import Path
 
 import click
 
+from posthunt import log_columns
 from posthunt.commands import options
-from posthunt.errors import BadInput
+from posthunt.errors import BadInput, JobFailed
 from posthunt.robot_file import BUILT_IN, load_robot
 
 MOST_LOGS = 50
@@ -13,6 +14,7 @@ MOST_LOGS = 50
 @click.command()
 @click.argument("log_files", metavar="LOG.csv...", type=options.INPUT_FILE, nargs=-1, required=True)
 @options.robot_name
+@log_columns.option
 @click.option(
     "--method",
     type=click.Choice(["least-squares", "umbmark"], case_sensitive=False),
@@ -34,6 +36,7 @@ MOST_LOGS = 50
 def command(
     log_files: tuple[Path, ...],
     robot_name: str,
+    columns: log_columns.Columns,
     method: str,
     side_mm: int | None,
     write: bool,
@@ -44,6 +47,7 @@ def command(
     from posthunt.calibration import summary
     from posthunt.calibration.geometry import Geometry
     from posthunt.calibration.least_squares import fit_least_squares
+    from posthunt.calibration.misreading import find_misreading
     from posthunt.calibration.save import save_geometry
     from posthunt.calibration.trial import Trial
     from posthunt.calibration.umbmark import fit_umbmark
@@ -58,12 +62,14 @@ def command(
         raise BadInput(f"{len(log_files)} logs are more than the limit of {MOST_LOGS}")
 
     nominal = Geometry.of(robot.drive)
-    trials = []
-    for path in {path.resolve(): path for path in log_files}.values():  # one named twice counts once
-        log = read_encoder_log(path, robot.drive)
+    paths = {path.resolve(): path for path in log_files}.values()  # one named twice counts once
+    logs = [read_encoder_log(path, robot.drive, columns) for path in paths]
+    for log in logs:
         for warning in log.warnings:
             click.echo(f"Warning: {warning}", err=True)
-        trials.append(Trial(log, nominal))
+    trials = [Trial(log, nominal) for log in logs]
+    if misreading := find_misreading(logs, nominal):
+        raise JobFailed(misreading)
     result = (
         fit_umbmark(trials, nominal, side_mm) if method == "umbmark" else fit_least_squares(trials, nominal)
     )

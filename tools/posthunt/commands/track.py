@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from posthunt import log_columns
 from posthunt.commands import options
 from posthunt.settings import RobotSpec
 
@@ -10,14 +11,17 @@ from posthunt.settings import RobotSpec
 @click.command()
 @click.argument("log_file", metavar="LOG.csv", type=options.INPUT_FILE)
 @options.robot
+@log_columns.option
 @options.as_json
-def command(log_file: Path, robot: RobotSpec, as_json: bool) -> None:
+def command(log_file: Path, robot: RobotSpec, columns: log_columns.Columns, as_json: bool) -> None:
     """Run the firmware's own odometry over an encoder log, and print where it ends."""
+    from posthunt.calibration.geometry import Geometry
+    from posthunt.calibration.misreading import find_misreading
     from posthunt.calibration.track import track
     from posthunt.encoder_log import read_encoder_log
 
-    log = read_encoder_log(log_file, robot.drive)
-    for warning in log.warnings:
+    log = read_encoder_log(log_file, robot.drive, columns)
+    for warning in filter(None, (*log.warnings, find_misreading([log], Geometry.of(robot.drive)))):
         click.echo(f"Warning: {warning}", err=True)
     end = track(log, robot)
     if as_json:
