@@ -32,6 +32,7 @@ _CHOICES = [_ALL, [_RATIO, _TREAD], [_SIZE, _TREAD], [_SIZE, _RATIO], [_TREAD], 
 _EFFECT = np.array([[0, 0, 1], [1, 0.5, 0], [1, -0.5, 0]])  # of the unknowns on tread, left and right
 
 _WIDEST_CHANGE = math.log(2)
+_MOST_STEPS = 25  # runs that can be explained take fewer than ten
 _LOOSE_SIGMA = 0.2  # holds an unknown that the logs say nothing of, while the others are examined
 _ASSUMED_READINGS = 3  # the expected noise counts as this many, beside the noise that the logs show
 _MANY_MISFITS = 60
@@ -144,7 +145,8 @@ class _Fit:
             return np.concatenate([*(leg.misfits(geometry) for leg in self._legs), self._pull * free_changes])
 
         if count := self._spread.shape[1]:
-            found = least_squares(misfits, np.zeros(count), bounds=(-_WIDEST_CHANGE, _WIDEST_CHANGE))
+            bounds = (-_WIDEST_CHANGE, _WIDEST_CHANGE)
+            found = least_squares(misfits, np.zeros(count), bounds=bounds, max_nfev=_MOST_STEPS)
             self.changes = self._spread @ found.x
         return self
 

@@ -21,7 +21,7 @@ _FIRST_MM = 6000  # of wheel travel: over more, even a right reading drifts away
 _MOST_ROWS = 1000
 _MOST_LOGS = 8
 _EACH_GUESS = 0.01  # added to a mark for each change, so that the simplest of equals comes first
-_FITTED = 6
+_FITTED = 4
 _CLEARLY_BETTER = 2
 
 
@@ -54,11 +54,13 @@ def find_misreading(logs: Sequence[EncoderLog], nominal: Geometry) -> str:
     logs = [log for log in logs if _fixes(log).size][:_MOST_LOGS]
     if not logs:
         return ""
-    guesses = [guess for guess, _ in sorted(_marks(logs, nominal), key=lambda pair: pair[1])[:_FITTED]]
-    if not guesses[0] or (as_read := _misfit(logs, (), nominal)) < 1:
+    (_, as_it_stands), *others = _marks(logs, nominal)
+    best = sorted(others, key=lambda pair: pair[1])[:_FITTED]
+    guesses = [guess for guess, mark in best if mark < as_it_stands]
+    if not guesses or (as_read := _misfit(logs, (), nominal)) < 1:
         return ""
     enough = min(1, as_read / _CLEARLY_BETTER)
-    guess = next((guess for guess in guesses if guess and _misfit(logs, guess, nominal) < enough), None)
+    guess = next((guess for guess in guesses if _misfit(logs, guess, nominal) < enough), None)
     return _advice(guess, logs[0]) if guess else ""
 
 
@@ -96,7 +98,7 @@ def _combinations(*kinds: Sequence[Change]) -> list[Guess]:
 
 
 def _marks(logs: Sequence[EncoderLog], nominal: Geometry) -> Iterator[tuple[Guess, float]]:
-    """Each guess, and how far the truth is from dead reckoning under it. Less is better."""
+    """Each guess, from the empty one on, and how far the truth is from dead reckoning under it."""
     turn = (("radians", math.tau), ("degrees", 360), ("turns", 1), ("mm", math.pi * nominal.left_wheel_mm))
     tick_units = [
         Change(f"the wheels are counted in {unit}", dict.fromkeys(TICKS, nominal.ticks_per_turn / a_turn))

@@ -1,13 +1,13 @@
 """A calibration's errors before and after, as a picture."""
 
 import math
-import warnings
 from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from posthunt import outputs
 from posthunt.calibration.result import Calibration
 from posthunt.calibration.trial import Trial
 
@@ -24,13 +24,11 @@ def save_plot(result: Calibration, path: Path) -> None:
     _draw_paths(paths, worst, result)
     _draw_errors(bars, result)
     figure.legend(*paths.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    with warnings.catch_warnings():
-        # A letter that the font lacks is drawn as a box. The run's number still tells which it is.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(path, dpi=100)
+    outputs.write_picture(path, figure, dpi=100)
 
 
 def _label(trial: Trial, result: Calibration) -> str:
+    """Numbered, since a letter that the font lacks is drawn as a box."""
     name = Path(trial.name).name
     shown = name if len(name) <= _LONGEST_NAME else "…" + name[-_LONGEST_NAME:]
     return f"{result.trials.index(trial) + 1}: {shown}"

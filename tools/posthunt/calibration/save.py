@@ -1,9 +1,6 @@
 """Puts calibrated figures into a robot file, and changes nothing else in it."""
 
-import os
 import re
-import shutil
-import tempfile
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -11,6 +8,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from posthunt import outputs
 from posthunt.calibration.geometry import Geometry
 from posthunt.errors import BadInput, JobFailed
 from posthunt.robot_file import BUILT_IN, load_robot, starter_text
@@ -37,7 +35,7 @@ def save_geometry(geometry: Geometry, robot: str, path: Path) -> None:
         changed = _with_figures(re.sub("\r\n?", "\n", text.removeprefix(mark)), geometry.figures())
     except (TOMLKitError, tomllib.TOMLDecodeError) as error:
         raise BadInput(f"{robot}: cannot be updated as it is laid out; type the figures in") from error
-    _replace(path, mark + changed.replace("\n", line_end))
+    outputs.replace(path, (mark + changed.replace("\n", line_end)).encode())
 
 
 def _with_figures(text: str, figures: dict[str, float]) -> str:
@@ -52,19 +50,3 @@ def _with_figures(text: str, figures: dict[str, float]) -> str:
 
 def _as_spelt(key: str, table: Any) -> str:
     return next((spelt for spelt in table if spelt.lower() == key), key)
-
-
-def _replace(path: Path, text: str) -> None:
-    """The old file stands until the new one is whole on the disk."""
-    target = path.resolve()  # a link stays a link
-    if target.exists() and not os.access(target, os.W_OK):
-        raise BadInput(f"{path}: is read-only")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".posthunt-") as folder:
-        draft = Path(folder, target.name)
-        with draft.open("wb") as file:
-            file.write(text.encode("utf-8"))
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        os.replace(draft, target)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from posthunt import log_columns
+from posthunt import log_columns, outputs
 from posthunt.commands import options
 from posthunt.errors import BadInput, JobFailed
 from posthunt.robot_file import BUILT_IN, load_robot
@@ -32,6 +32,7 @@ MOST_LOGS = 50
     type=options.PICTURE_FILE,
     help="Where to save the errors before and after.  [default: calibration.png; none with --json]",
 )
+@options.force
 @options.as_json
 def command(
     log_files: tuple[Path, ...],
@@ -41,6 +42,7 @@ def command(
     side_mm: int | None,
     write: bool,
     plot: Path | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Fit the tread and both wheels to encoder logs that hold some true poses."""
@@ -60,6 +62,8 @@ def command(
         raise BadInput("--side-mm is for --method umbmark")
     if len(log_files) > MOST_LOGS:
         raise BadInput(f"{len(log_files)} logs are more than the limit of {MOST_LOGS}")
+    plot = plot or (None if as_json else Path("calibration.png"))
+    outputs.check((plot, outputs.PICTURE), force=force, inputs=[*log_files, Path(robot_name)])
 
     nominal = Geometry.of(robot.drive)
     paths = {path.resolve(): path for path in log_files}.values()  # one named twice counts once
@@ -78,7 +82,7 @@ def command(
     if write:
         save_geometry(result.fitted, robot_name, Path(robot_name))
         click.echo(f"Updated {robot_name}. Flash the robot again to use it.", err=as_json)
-    if plot := plot or (None if as_json else Path("calibration.png")):
+    if plot:
         from posthunt.calibration.plot import save_plot
 
         save_plot(result, plot)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from posthunt import outputs
 from posthunt.commands import options
-from posthunt.errors import BadInput
 from posthunt.robot_file import BUILT_IN, load_robot
 from posthunt.sim.levels import Level
 
@@ -33,7 +33,8 @@ Then, for each run:
 @click.option("--rehearse", is_flag=True, help="Let the simulator drive and measure. Writes only to --out.")
 @options.level
 @options.seed
-def command(robot_name: str, out: Path | None, rehearse: bool, level: Level, seed: int) -> None:
+@options.force
+def command(robot_name: str, out: Path | None, rehearse: bool, level: Level, seed: int, force: bool) -> None:
     """Calibrate with a tape measure: the robot drives, and you type where it stopped."""
     from posthunt.calibration.rehearsal import Rehearsal
     from posthunt.calibration.save import save_geometry
@@ -41,7 +42,7 @@ def command(robot_name: str, out: Path | None, rehearse: bool, level: Level, see
     from posthunt.calibration.tape import RUNS, calibrate_by_tape, courses
 
     robot = load_robot(robot_name)
-    out = _file_to_write(robot_name, out, rehearse)
+    out = _file_to_write(robot_name, out, rehearse, force)
     click.echo(_SETTING_UP.format(robot=shlex.quote(robot_name)))
     if rehearse:
         click.echo("\nThis is a rehearsal: a simulated robot drives, and the readings are typed for you.")
@@ -67,13 +68,12 @@ def command(robot_name: str, out: Path | None, rehearse: bool, level: Level, see
         click.echo(f"Wrote {out}.{then}")
 
 
-def _file_to_write(robot_name: str, out: Path | None, rehearse: bool) -> Path | None:
+def _file_to_write(robot_name: str, out: Path | None, rehearse: bool, force: bool) -> Path | None:
     """Decided before anything is measured. Only the robot's own file is replaced, and not by a rehearsal."""
     own = None if robot_name.lower() in BUILT_IN or rehearse else Path(robot_name)
     out = out or own or (None if rehearse else Path("robot.toml"))
-    if out and out.exists() and not (own and out.samefile(own)):
-        advice = "" if rehearse else f"if that is the robot you flashed, give --robot {out}; if not, "
-        raise BadInput(f"{out}: already exists; {advice}give another name with --out")
+    is_own = bool(own and out and out.exists() and out.samefile(own))
+    outputs.check((out, outputs.MEASUREMENTS), force=force or is_own)
     return out
 
 
