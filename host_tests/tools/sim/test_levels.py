@@ -36,6 +36,12 @@ CONTEST = ROBOTS["ev3"].contest
         ("ir_distance_error_pct", 0, 20, 40),
         ("floor_noise_pct", 0, 3, 8),
         ("late_calls_pct", 0, 1, 5),
+        ("gyro_scale_error_pct", 0, 0.2, 1),
+        ("gyro_direction_error_pct", 0, 0.05, 0.15),
+        ("gyro_drift_deg_s", 0, 0.01, 0.03),
+        ("gyro_bias_deg_s", 0, 0.3, 1),
+        ("work_takes_time", False, True, True),
+        ("hub_speed_pct", 100, 100, 100),
         ("friction_duty_pct", 8, 8, 8),
         ("grip_duty_pct", 50, 50, 50),
     ],
@@ -108,6 +114,7 @@ def test_an_arena_depends_on_its_seed_alone():
     [
         ({"order": [5, 2, 6]}, [2, 5, 6]),
         ({"order": "any"}, [1, 2, 3, 4]),
+        ({"order": "any", "post_count": 6}, [1, 2, 3, 4, 5, 6]),
         ({"order": "any", "blink_hz": [10, 20]}, [1, 2]),
     ],
 )

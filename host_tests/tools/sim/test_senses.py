@@ -115,7 +115,9 @@ def test_spikes_sonar_reads_cm_up_to_2_m(surface_mm, reading):
     assert bench.ports.C.device.get() == [reading]
 
 
-@pytest.mark.parametrize(("inside_mm", "reflection"), [(1000, 10), (51, 10), (49, 80), (1, 80), (-1, 10)])
+@pytest.mark.parametrize(
+    ("inside_mm", "reflection"), [(1000, 10), (56, 10), (50, 45), (44, 80), (6, 80), (-6, 10)]
+)
 @pytest.mark.parametrize(
     ("edge", "heading_deg"), [((4050, 0), 0), ((1800, 1800), 90), ((-450, 0), 180), ((1800, -1800), -90)]
 )

@@ -10,11 +10,12 @@ _STILL_MM_S = 1.0
 
 
 class Judge:
-    def __init__(self, arena: Arena, contest: Contest):
+    def __init__(self, arena: Arena, contest: Contest, chassis: Chassis):
+        self._chassis = chassis
         self._arena = arena
         self._order = arena.due_order()
         self._contest = contest
-        self._bounds = contest.bounds_mm()
+        self._bounds = arena.bounds_mm(contest)
         self._pressed: set[int] = set()
 
         self.started_ms: int | None = None
@@ -25,20 +26,23 @@ class Judge:
         self.moved_early = False
         self.moving_ms = 0  # the last moment with a motor powered or turning
 
-    def watch(self, chassis: Chassis, now_ms: int) -> None:
+    def watch(self, now_ms: int) -> None:
+        chassis = self._chassis
         left, right = chassis.left, chassis.right
         if left.duty_pct or right.duty_pct or abs(left.speed_mm_s) + abs(right.speed_mm_s) > _STILL_MM_S:
             self.moving_ms = now_ms
-            self.moved_early |= self.started_ms is None
+            if self.started_ms is None:
+                self.moved_early = True
         least_x, most_x, least_y, most_y = self._bounds
         inside = least_x <= chassis.x_mm <= most_x and least_y <= chassis.y_mm <= most_y
         if not inside and self.left_arena_ms is None:
             self.left_arena_ms = self.since_start_ms(now_ms)
         if chassis.contact.touches or self._pressed:
             pressed = {
-                touch.post.number
+                post.number
                 for touch in chassis.contact.touches
-                if abs((touch.side_deg - touch.post.facing_deg + 180) % 360 - 180) <= self._contest.switch_deg
+                if (post := touch.post)
+                and abs((touch.side_deg - post.facing_deg + 180) % 360 - 180) <= self._contest.switch_deg
             }
             for number in sorted(pressed - self._pressed):
                 self._press(number, self.since_start_ms(now_ms))
@@ -62,6 +66,10 @@ class Judge:
     def at_rest(self, now_ms: int) -> bool:
         return now_ms - self.moving_ms >= STILL_FOR_MS
 
+    def missed_goal(self) -> bool:
+        """Whether the arena has a goal, and the robot now stands elsewhere."""
+        return self._arena.goal is not None and not self._arena.goal.holds(*self._chassis.pose())
+
     def broken_rule(self, now_ms: int) -> str | None:
         """Why the run that ends now is not clean, or None if it is."""
         if self.fouls:
@@ -73,4 +81,6 @@ class Judge:
         in_time = sum(time_ms <= 1000 * self._contest.time_limit_s for time_ms in self.taken_ms)
         if in_time < len(self._arena.post):
             return "posts left"
-        return None if self.at_rest(now_ms) else "did not stop"
+        if not self.at_rest(now_ms):
+            return "did not stop"
+        return "missed the goal" if self.missed_goal() else None

@@ -1,76 +1,177 @@
 """A run seen from above: the arena, the true path and the believed one."""
 
 import math
+from collections.abc import Collection, Sequence
+from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Patch, Rectangle, Wedge
+from matplotlib.patches import Circle, Polygon, Rectangle, Wedge
+from matplotlib.patheffects import withStroke
 
-from posthunt.arena import Post
+from posthunt import outputs
+from posthunt.arena import Arena, Goal, Line
+from posthunt.mat import read_mat
 from posthunt.settings import Contest
-from posthunt.sim.simulation import Result, Simulation
+from posthunt.sim.things import Bounds, Thing
 
+if TYPE_CHECKING:
+    from posthunt.sim.simulation import Result, Simulation
+
+TRUE, BELIEVED = "#a3abb5", "#1565c0"  # grey and blue, as on the replay page
+GOOD, BAD = "#2e8b57", "#c0392b"
+_IR = "#ffc2d6"
+_SOLIDS = {"wall": "#6d5c4b", "box": "#b08d57", "leg": "#b9a7c9"}
+_PALE_FLOOR = "#f4f4f0"
+_FADE = 0.8  # the floor's own shades are drawn this strong, so that paths show on black too
 _BEAM_MM = 330
-_TRUE, _BELIEVED, _IR = "#a3abb5", "#1565c0", "#ffc2d6"  # grey, blue and pink, as on the replay page
+_ARROW_MM = 90
+_FIGURE_INCHES = 8
 
 
-def save_picture(simulation: Simulation, result: Result, title: str, path: Path) -> None:
-    contest = simulation.spec.contest
-    figure = Figure(figsize=(8, 7.2))
-    axes = figure.add_subplot(aspect="equal", xlabel="x (mm)", ylabel="y (mm)")
-    axes.set_title(title, parse_math=False)
-    least_x, most_x, least_y, most_y = contest.bounds_mm()
-    axes.add_patch(
-        Rectangle((least_x, least_y), most_x - least_x, most_y - least_y, fc="#f4f4f0", ec="#888", lw=2)
-    )
-    for post in simulation.arena.post:
-        _draw_post(axes, post, contest, result)
+def save_picture(simulation: "Simulation", result: "Result", title: str, path: Path) -> None:
+    arena, contest = simulation.arena, simulation.spec.contest
+    fouled = {number for _, number in result.fouls}
+    axes = arena_axes(arena, contest, title, simulation.world.truth.things, result.taken, fouled)
+    for post in arena.post:
+        if post.number in result.taken:
+            time_s = result.taken_ms[result.taken.index(post.number)] / 1000
+            behind_rad = math.radians(post.facing_deg + 180)
+            place = (post.x_mm + 260 * math.cos(behind_rad), post.y_mm + 180 * math.sin(behind_rad))
+            backing = {"fc": "white", "ec": "none", "alpha": 0.8, "pad": 1}
+            colour = BAD if post.number in fouled else GOOD
+            axes.text(*place, f"{time_s:.0f} s", color=colour, ha="center", va="center", size=9, bbox=backing)
 
     true = [sample.true for sample in result.samples]
     believed = [sample.believed for sample in result.samples if sample.believed]
-    axes.plot([pose[0] for pose in true], [pose[1] for pose in true], color=_TRUE, lw=3, label="true path")
-    axes.plot(
-        [pose[0] for pose in believed],
-        [pose[1] for pose in believed],
-        color=_BELIEVED,
-        lw=1.1,
-        label="believed path",
-    )
-    if simulation.runner:
-        mapped = simulation.runner.run.field.posts
+    for poses, colour, width, label in (
+        (true, TRUE, 3, "true path"),
+        (believed, BELIEVED, 1.1, "believed path"),
+    ):
         axes.plot(
-            [post.x_mm for post in mapped],
-            [post.y_mm for post in mapped],
-            "o",
-            mfc="none",
-            ms=17,
-            color=_BELIEVED,
-            label="believed posts",
+            [pose[0] for pose in poses], [pose[1] for pose in poses], color=colour, lw=width, label=label
         )
-    axes.plot(0, 0, ">", color="black", label="start")
-    axes.invert_yaxis()  # y runs to the robot's right
-    keys = axes.get_legend_handles_labels()[0]
-    if simulation.arena.post:
-        keys.append(Patch(fc=_IR, label="IR"))
-    axes.legend(handles=keys, loc="upper center", bbox_to_anchor=(0.5, -0.09), ncols=5, frameon=False)
-    figure.savefig(path, dpi=100, bbox_inches="tight")
+    if simulation.runner and (mapped := simulation.runner.run.posts()):
+        places = [post.x_mm for post in mapped], [post.y_mm for post in mapped]
+        axes.plot(*places, "o", mfc="none", ms=17, color=BELIEVED, label="believed posts")
+    save(axes, path)
 
 
-def _draw_post(axes: Axes, post: Post, contest: Contest, result: Result) -> None:
-    place = (post.x_mm, post.y_mm)
-    fouled = any(number == post.number for _, number in result.fouls)
-    colour = "#c0392b" if fouled else "#2e8b57" if post.number in result.taken else "#555555"
-    beam = (post.facing_deg - contest.beam_deg, post.facing_deg + contest.beam_deg)
-    if post.lit:
-        axes.add_patch(Wedge(place, _BEAM_MM, *beam, fc=_IR))
-    axes.add_patch(Circle(place, contest.post_diameter_mm / 2, fc=colour, zorder=3))
-    axes.text(
-        *place, str(post.number), color="white", weight="bold", ha="center", va="center_baseline", zorder=4
+def arena_axes(
+    arena: Arena,
+    contest: Contest,
+    title: str,
+    things: Sequence[Thing] | None = None,
+    taken: Collection[int] = (),
+    fouled: Collection[int] = (),
+) -> Axes:
+    """A new figure of the arena, to draw paths on. `things` are one run's, with its hall's wall and legs."""
+    least_x, most_x, least_y, most_y = bounds = arena.bounds_mm(contest)
+    shape = min(max((most_y - least_y) / (most_x - least_x), 0.4), 1.2)
+    figure = Figure(figsize=(_FIGURE_INCHES, _FIGURE_INCHES * shape + 1))
+    axes = figure.add_subplot(aspect="equal", xlabel="x (mm)", ylabel="y (mm)")
+    axes.set_title(title, parse_math=False)
+    _draw_floor(axes, arena, bounds)
+    for line in arena.line:
+        _draw_line(axes, line)
+    for thing in arena.things(contest).values() if things is None else things:
+        if thing.post:
+            number = thing.post.number
+            _draw_post(
+                axes, thing, contest, BAD if number in fouled else GOOD if number in taken else "#555555"
+            )
+            continue
+        place = (thing.x_mm, thing.y_mm)
+        patch = Circle(place, thing.radius_mm) if thing.radius_mm else Polygon(thing.corners())
+        patch.set(fc=_SOLIDS[thing.kind], label=thing.kind)
+        axes.add_patch(patch)
+    if arena.goal:
+        _draw_goal(axes, arena.goal)
+    start = arena.start
+    arrowhead = (3, 0, -90 - start.heading_deg)
+    axes.plot(start.x_mm, start.y_mm, marker=arrowhead, ls="", color="black", label="start", zorder=5)
+    axes.set_autoscale_on(True)
+    axes.use_sticky_edges = False
+    axes.yaxis.set_inverted(True)  # y runs to the robot's right
+    return axes
+
+
+def save(axes: Axes, path: Path) -> None:
+    """Adds a key to all that has a label, and writes the picture."""
+    handles, labels = axes.get_legend_handles_labels()
+    keys = dict(zip(labels, handles, strict=True))  # one of each
+    axes.legend(
+        keys.values(),
+        keys.keys(),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        borderaxespad=3.5,
+        ncols=4 if len(keys) > 5 else 5,
+        frameon=False,
     )
-    if post.number in result.taken:
-        time_s = result.taken_ms[result.taken.index(post.number)] / 1000
-        behind_rad = math.radians(post.facing_deg + 180)
-        label_at = (post.x_mm + 260 * math.cos(behind_rad), post.y_mm + 180 * math.sin(behind_rad))
-        backing = {"fc": "white", "ec": "none", "alpha": 0.8, "pad": 1}
-        axes.text(*label_at, f"{time_s:.0f} s", color=colour, ha="center", va="center", size=9, bbox=backing)
+    assert isinstance(axes.figure, Figure)
+    outputs.write_picture(path, axes.figure, dpi=100, bbox_inches="tight")
+
+
+def _shade(reflection_pct: float) -> str:
+    return str(1 - _FADE * (1 - reflection_pct / 100))
+
+
+def _draw_floor(axes: Axes, arena: Arena, bounds: Bounds) -> None:
+    least_x, most_x, least_y, most_y = bounds
+    floor = arena.floor
+    shade = _PALE_FLOOR if floor is None or floor.reflection_pct is None else _shade(floor.reflection_pct)
+    if floor and floor.image:
+        extent = (least_x, most_x, most_y, least_y)
+        axes.imshow(read_mat(Path(floor.image)), extent=extent, alpha=_FADE, zorder=0)
+        shade = "none"
+    size = (most_x - least_x, most_y - least_y)
+    axes.add_patch(
+        Rectangle((least_x, least_y), *size, fc=shade, ec="#888", lw=2 if arena.edge == "line" else 0.5)
+    )
+
+
+def _draw_line(axes: Axes, line: Line) -> None:
+    """To scale, which a plotted line's width would not be."""
+    half_mm, shade = line.width_mm / 2, _shade(line.reflection_pct)
+    outlines = []
+    for (from_x, from_y), (to_x, to_y) in pairwise(line.points_mm):
+        along_rad = math.atan2(to_y - from_y, to_x - from_x)
+        back_half = along_rad + np.linspace(math.pi / 2, 3 * math.pi / 2, 9)
+        cap = half_mm * np.column_stack([np.cos(back_half), np.sin(back_half)])
+        outlines.append(np.vstack([np.add((from_x, from_y), cap), np.subtract((to_x, to_y), cap)]))
+    axes.add_collection(PolyCollection(outlines, facecolors=shade, linewidths=0))
+
+
+def _draw_goal(axes: Axes, goal: Goal) -> None:
+    place = (goal.x_mm, goal.y_mm)
+    axes.add_patch(Circle(place, goal.within_mm, fc="none", ec=GOOD, lw=1.5, zorder=4))
+    axes.plot([], [], "o", mfc="none", mew=1.5, color=GOOD, label="goal")
+    if goal.heading_deg is not None:
+        along = np.array([math.cos(math.radians(goal.heading_deg)), math.sin(math.radians(goal.heading_deg))])
+        tail, tip = (tuple(place + along * mm) for mm in (goal.within_mm, goal.within_mm + _ARROW_MM))
+        axes.annotate("", tip, tail, arrowprops={"arrowstyle": "->", "color": GOOD, "shrinkA": 0})
+
+
+def _draw_post(axes: Axes, thing: Thing, contest: Contest, colour: str) -> None:
+    post, place = thing.post, (thing.x_mm, thing.y_mm)
+    assert post
+    if post.lit:
+        beam = (post.facing_deg - contest.beam_deg, post.facing_deg + contest.beam_deg)
+        axes.add_patch(Wedge(place, _BEAM_MM, *beam, fc=_IR, label="IR"))
+    axes.add_patch(Circle(place, thing.radius_mm, fc=colour, zorder=3))
+    rim = [withStroke(linewidth=2.5, foreground=colour)]  # a can is narrower than its number
+    axes.text(
+        *place,
+        str(post.number),
+        color="white",
+        weight="bold",
+        ha="center",
+        va="center_baseline",
+        zorder=4,
+        path_effects=rim,
+    )
