@@ -7,12 +7,12 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_MAGIC = b"PHLOG\x01"  # the last byte is the format's version
+_MAGIC = b"PHLOG\x02"  # the last byte is the format's version
 _SETTINGS = const(1)
 _NAME = const(2)
 _BLOCK_BYTES = const(256)
-_PIECE_BYTES = const(128)  # as much as one tick has time to check
-_ENDING_BYTES = const(560)  # held back, so that a full buffer still takes the last mode, fault and map
+_PIECE_BYTES = const(128)  # as much as one frame has time to check
+_ENDING_BYTES = const(640)  # held back, so that a full buffer still takes the last mode, fault and map
 _MOST_NAMES = const(255)
 _NAME_BYTES = const(40)
 
@@ -48,20 +48,16 @@ class Logbook:
         self.room -= size
         return True
 
-    def write_text(self, kind: int, text: str, most_bytes: int) -> bool:
+    def write_text(self, kind: int, text: str, most_bytes: int = _NAME_BYTES) -> bool:
         data = bytes(text, "utf-8")[:most_bytes]
         return self.write(kind, "<H{}s".format(len(data)), (len(data), data))
 
-    def add_name(self, text: str) -> bool:
-        """Writes a text out once, so that one byte can stand for it. True if that was now."""
-        names = self._names
-        if text in names or len(names) >= _MOST_NAMES or not self.write_text(_NAME, text, _NAME_BYTES):
-            return False
-        names[text] = len(names)
-        return True
-
     def name(self, text: str) -> int:
-        return self._names.get(text, _MOST_NAMES)
+        """Writes a text out once, so that one byte can stand for it."""
+        names = self._names
+        if text not in names and len(names) < _MOST_NAMES and self.write_text(_NAME, text):
+            names[text] = len(names)
+        return names.get(text, _MOST_NAMES)
 
     def pieces(self) -> "Iterator[bytes]":
         """The file, a little at a time. After each block comes the Adler-32 of all the data so far."""

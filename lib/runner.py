@@ -3,8 +3,8 @@
 from micropython import const
 
 from lib.device import Fault
+from lib.mode_log import ModeLog
 from lib.program import Run
-from lib.recorder import Recorder
 from lib.robot import FRAME_MS, PARTS
 
 TYPE_CHECKING = const(0)
@@ -25,7 +25,7 @@ _FRAMES_AVERAGED = const(8)
 class Runner:
     def __init__(self, robot: "Robot", menu: "list[Program]"):
         self.robot = robot
-        self.recorder = Recorder(robot)
+        self.recorder = ModeLog(robot)
         chosen = [program for program in menu if program.name == robot.settings.strategy]
         self.run = Run(robot, menu, (chosen or menu)[0])
         self.mode = "standby"

@@ -1,8 +1,8 @@
 """The real recorder on a scripted robot, with no simulator. It runs on CPython and on MicroPython alike."""
 
+from lib.mode_log import ModeLog
 from lib.odometry import Odometry
 from lib.pose import Pose
-from lib.recorder import Recorder
 
 
 class Things:
@@ -22,7 +22,8 @@ class Rig:
             right_wheel_mm=88.0, ticks_per_turn=360.0, width_mm=160, nose_mm=90, tail_mm=110,
             front_sonar_ahead_mm=40, left_sonar_left_mm=40, sonar_range_mm=2000, line_pct=45,
             arena_length_mm=4500, arena_width_mm=3600, start_inset_mm=450, line_width_mm=50,
-            post_diameter_mm=150, beam_deg=35,
+            post_diameter_mm=150, beam_deg=35, start_right_mm=0, ir_facing_deg=0, ir_view_deg=20,
+            nominal_mv=8000, dark_line=False,
             ports={"left_motor": "A", "right_motor": "B", "front_sonar": "C", "left_sonar": "D", "ir": "F"},
         )  # fmt: skip
         self.battery_mv = 7900
@@ -35,7 +36,8 @@ class Rig:
                 log_requested=lambda: False,
             ),
             now_ms=now_ms,
-            late_ticks=0,
+            late_frames=0,
+            devices={part: Things(wanted=True) for part in settings.ports},
             loose_cable="",
             pose=Pose(Odometry(88.0, 88.0, 128.0, 360.0)),
             drive=Things(left=Things(duty_pct=0, stalled=False), right=Things(duty_pct=0, stalled=False)),
@@ -45,13 +47,18 @@ class Rig:
             touch=Things(on=False),
             ir=Things(eyes=[Things(sightings=[]), Things(sightings=[])]),
         )
-        self.recorder = Recorder(self.robot)
+        self.recorder = ModeLog(self.robot)
         self.wheels = (0, 0)  # ticks a tick
 
     def start(self, mode="survey", program="planner"):
         self.field = Things(posts=[], taken=[])
         self.run = Things(
-            program=Things(name=program), field=self.field, started_ms=self.robot.now_ms, fault=""
+            program=Things(name=program),
+            posts=lambda: self.field.posts,
+            taken=lambda: self.field.taken,
+            started_ms=self.robot.now_ms,
+            fault="",
+            measured={},
         )
         self.recorder.start(self.run)
         self.recorder.mode_changed(mode, "pressed")
@@ -59,17 +66,19 @@ class Rig:
     def tick(self):
         self.robot.now_ms += 4
         self.robot.pose.odometry.update(*self.wheels)
-        self.robot.pose.refresh(self.robot.now_ms)
+        self.robot.pose.refresh()
 
     def wait(self, duration_ms):
         for _ in range(duration_ms // 4):
             self.tick()
-            self.recorder.step()
+            while self.recorder.step():
+                pass
 
     def change(self, mode, reason):
-        """As in the runner, a tick that changes mode has no time to spare."""
         self.tick()
         self.recorder.mode_changed(mode, reason)
+        if self.recorder.recording:
+            self.recorder.step()
 
     def finish(self, reason="all_taken", fault=""):
         """The log's file."""
@@ -106,8 +115,9 @@ def little_of_everything(rig):
     rig.change("recover", "caught")
     rig.wheels = (0, 0)
     robot.drive.left.stalled = True
-    robot.late_ticks = 7
+    robot.late_frames = 7
     robot.loose_cable = "left sonar on D"
     rig.battery_mv = 7400
+    rig.run.measured.update({"lag_ms": 85, "floor_offset_pct": -3})
     rig.wait(2000)
     return rig.finish("fault", "no front sonar on C")

@@ -34,6 +34,7 @@ def test_every_kind_of_event_comes_back():
         (6.012, "finished", "fault"),
     ]
     assert log.fault == "no front sonar on C"
+    assert log.measured == {"lag_ms": 85, "floor_offset_pct": -3}
     assert [cable.device for cable in log.cables] == ["left sonar on D"]
     assert log.health[0][1:] == (7.9, 0) and log.health[-1][1:] == (7.4, 7)
     assert log.believed_taken() == [(pytest.approx(4.1, abs=0.1), 1)]
@@ -104,7 +105,7 @@ def test_a_busy_300_s_keeps_every_change_of_mode_in_40_kib():
 
 
 def test_a_storm_of_events_costs_no_sample_and_is_counted():
-    """A change of mode on every tick leaves no spare time at all, and has far more to say than fits."""
+    """A change of mode on every tick has far more to say than fits."""
     rig = Rig()
     rig.start()
     for turn in range(75_000):

@@ -91,14 +91,14 @@ def test_a_fault_is_forgotten_by_the_next_run(stage, robot):
     assert scene.display.startswith("button")
 
 
-@pytest.mark.parametrize("late_pct", [0, 5])
-def test_late_ticks_are_counted_from_the_start_and_shown_at_the_end(stage, robot, late_pct):
+@pytest.mark.parametrize("late_pct", [0, 60])
+def test_late_frames_are_counted_from_the_start_and_shown_at_the_end(stage, robot, late_pct):
     scene = stage(*FAR_APART, robot=robot, world={"late_calls_pct": late_pct})
-    scene.wait(8000)
+    scene.robot.late_frames = 500  # in standby
     scene.start().wait(4000)
     scene.press()
-    shown = int(re.search(r"(\d+) late ticks", scene.display)[1])
-    assert shown == pytest.approx(1000 * late_pct / 100, rel=0.5)
+    shown = int(re.search(r"(\d+) late", scene.display)[1])
+    assert (0 < shown < 40) if late_pct else shown == 0
 
 
 def test_the_display_follows_the_mode_and_the_posts_taken(stage, robot):
@@ -140,7 +140,7 @@ def test_an_outcome_with_no_row_is_a_fault_that_names_it(stage, robot):
     assert "no row for search_ahead, puzzled" in scene.display
 
 
-def test_a_mode_steps_once_a_tick(stage, robot):
+def test_a_mode_steps_once_a_frame(stage, robot):
     times_ms = []
 
     def counting(robot, _run):
@@ -151,4 +151,4 @@ def test_a_mode_steps_once_a_tick(stage, robot):
     scene = stage(AHEAD, robot=robot).start()
     scene.run.program.modes["search_ahead"] = counting
     scene.wait(402)
-    assert times_ms[:99] == list(range(times_ms[0], times_ms[0] + 396, 4))
+    assert times_ms[:18] == list(range(times_ms[0], times_ms[0] + 360, 20))

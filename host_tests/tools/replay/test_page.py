@@ -77,7 +77,7 @@ def place_on_plot(page, index, time_s):
 
 def test_a_failed_run_opens_with_its_verdict_at_its_first_trouble(show):
     page = show(FOULED)
-    assert page.inner_text("h1") == "Not clean: it pressed a post before its turn. Took 3 of 4 posts."
+    assert page.inner_text("h1") == "Not clean: it pressed post 3 while post 1 was due. Took 3 of 4 posts."
     assert " ".join(page.inner_text("#taken ul").split()) == (
         "31.9 s Post 1 44.8 s Post 2 49.9 s Post 3 missed Post 4: on its map"
     )

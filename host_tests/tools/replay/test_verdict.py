@@ -73,22 +73,22 @@ def test_a_good_run_has_no_trouble(log, headline):
         (
             run("fault", counted=(1,), fault="no floor on S3"),
             "A fault stopped it at 30.0 s: no floor on S3. Took 1 of 2 posts.",
-            (30, "Fault, in capture: no floor on S3"),
+            (30, "A cable ended the run: no floor on S3. Check both of its ends."),
         ),
         (
             run("button", counted=(), through=[(8, "white_line", "line")]),
             "A button stopped it at 30.0 s. Took 0 of 2 posts.",
-            (8, "It ran onto the white line, in capture."),
+            (8, "It ran onto the line, in capture."),
         ),
         (
-            run("time_up", end_s=300, counted=(2,), order=(2, 1), through=[(40, "orbit", "unsure")]),
-            "Time ran out at 300.0 s. Took 1 of 2 posts.",
-            (70, "No post for 60 s, and none after that. It was mostly in orbit."),
+            run("button", end_s=300, counted=(2,), order=(2, 1), through=[(40, "orbit", "unsure")]),
+            "A button stopped it at 300.0 s. Took 1 of 2 posts.",
+            (70, "No post for 60 s, and none later in the log. It was mostly in orbit."),
         ),
         (
             run("time_up", end_s=300, counted=(1,)),
             "Time ran out at 300.0 s. Took 1 of 2 posts.",
-            (10, "Post 2 was due, and its IR was never seen. Check that it lights."),
+            (300, "Time ran out, at the limit of 50 s. The log shows no broken part."),
         ),
         (
             run("not_found", scores=[Score(10, [1]), Score(15, [])]),
@@ -107,8 +107,8 @@ def test_a_good_run_has_no_trouble(log, headline):
         ),
         (
             with_truth(run(), "foul", foul=(3, 2)),
-            "Not clean: it pressed a post before its turn. Took 2 of 2 posts.",
-            (3, "Foul: it pressed post 2 before its turn, in approach."),
+            "Not clean: it pressed post 2 while post 1 was due. Took 2 of 2 posts.",
+            (3, "Foul: it pressed post 2 while post 1 was due, in approach."),
         ),
         (
             with_truth(run(), "left the arena", left_arena=(7, 0)),
@@ -119,7 +119,7 @@ def test_a_good_run_has_no_trouble(log, headline):
 )
 def test_a_failed_run_names_what_went_wrong_first(log, headline, first_trouble):
     verdict = judge(log)
-    assert (verdict.good, verdict.headline, verdict.troubles[0]) == (False, headline, first_trouble)
+    assert (verdict.good, verdict.headline, verdict.troubles[0][:2]) == (False, headline, first_trouble)
 
 
 def test_a_log_that_stops_early_claims_neither_success_nor_an_ending():
@@ -131,14 +131,10 @@ def test_a_log_that_stops_early_claims_neither_success_nor_an_ending():
     ("fields", "words"),
     [
         ({"health": [Health(0, 7, 0), Health(4, 6.2, 0)]}, "battery was down to 6.20 V"),
-        ({"health": [Health(4, 7, 101)]}, "101 late ticks"),
+        ({"health": [Health(4, 7, 101)], "version": 1}, "101 late ticks"),
+        ({"health": [Health(4, 7, 41)]}, "41 late frames"),
         ({"cables": [LooseCable(3, "ir on S4")]}, "came loose for a moment: ir on S4"),
         ({"skips": [Skip(5, 900)]}, "round and round its table"),
-        ({"samples": [SAMPLE._replace(front_mm=None)]}, "front sonar never heard"),
-        (
-            {"samples": [SAMPLE._replace(sightings=[])], "map_changes": [MapChange(1, 1, None)]},
-            "No IR was ever",
-        ),
     ],
 )
 def test_trouble_with_the_hardware_is_named(fields, words):
@@ -148,7 +144,7 @@ def test_trouble_with_the_hardware_is_named(fields, words):
 @pytest.mark.parametrize(
     ("mapped", "knowledge"),
     [
-        (None, "not on its map"),
+        (None, "mapped, then lost at 2.0 s"),
         (Post(2, 2050, 0, None), "on its map"),
         (Post(0, 2050, 0, None), "mapped with no number"),
         (Post(3, 2050, 0, None), "mistaken for post 3"),
@@ -167,8 +163,8 @@ def test_the_time_is_shared_out_by_mode_longest_first():
 
 def test_a_real_run_that_fouled_because_it_was_lost():
     verdict = judge(FOULED)
-    assert [text.partition(",")[0] for _, text in verdict.troubles] == [
-        "Foul: it pressed post 3 before its turn",
+    assert [trouble.text.partition(",")[0] for trouble in verdict.troubles] == [
+        "Foul: it pressed post 3 while post 1 was due",
         "It bumped into something that it did not expect",
         "Its believed place was over 300 mm off",
         "Time ran out",

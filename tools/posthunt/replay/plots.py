@@ -47,10 +47,11 @@ def plots_item(log: RunLog) -> Any:
         "Sonar, mm": {"front": [s.front_mm for s in samples], "left": [s.left_mm for s in samples]},
         "Duty, %": {"left": [s.left_duty_pct for s in samples], "right": [s.right_duty_pct for s in samples]},
     }
-    if "left_sonar" not in log.setup.parts:
-        del plots["Sonar, mm"]["left"]
+    plots["Sonar, mm"] = {side: mm for side, mm in plots["Sonar, mm"].items() if log.uses(f"{side}_sonar")}
+    if log.is_program() and log.uses("floor"):
+        plots["Floor, %"] = {"reflection": [s.floor_pct for s in samples]}
     if log.truth:
-        turned = [s.pose[2] - true[2] for s, true in zip(log.samples, log.truth.poses, strict=True)]
+        turned = [pose[2] - true[2] for pose, true in zip(log.path(), log.truth.poses, strict=True)]
         plots["Pose error"] = {
             "place, mm": log.pose_errors_mm(),
             "heading, 0.1°": [10 * abs((t + 180) % 360 - 180) for t in turned],
@@ -58,11 +59,13 @@ def plots_item(log: RunLog) -> Any:
 
     source = ColumnDataSource({"time_s": np.array([s.time_s for s in samples], np.float32)})
     end_s = max(log.duration_s, 1)
-    time_range = Range1d(start=0, end=end_s, bounds=(0, end_s))
+    time_range = Range1d(start=0, end=end_s, bounds=(0, end_s), name="time range")
     cursor = Span(location=0, dimension="height", line_color="#c62828", line_width=2, name="cursor")
     cursor.level = "overlay"
     figures = []
     for title, lines in plots.items():
+        if not lines:
+            continue
         plot = _figure(title, time_range)
         if title.startswith("Sonar"):  # fixed, since there may be no echo to scale it by
             plot.y_range = Range1d(start=0, end=log.setup.sonar_range_mm)
@@ -94,8 +97,8 @@ def _figure(title: str, time_range: Range1d) -> Any:
     plot.axis.axis_label_text_font_style = "normal"
     plot.xaxis.formatter = PrintfTickFormatter(format="%g s")
     plot.axis.minor_tick_line_color = None
-    plot.js_on_event("tap", CustomJS(code="replay.seek(cb_obj.x)"))
-    plot.js_on_event("doubletap", CustomJS(args={"range": time_range}, code="range.reset()"))
+    plot.js_on_event("tap", CustomJS(code="zoom.tap(cb_obj.x)"))
+    plot.js_on_event("doubletap", CustomJS(code="zoom.doubleTap()"))
     return plot
 
 

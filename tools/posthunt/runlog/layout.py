@@ -5,9 +5,11 @@ import zlib
 from enum import IntEnum
 
 MAGIC = b"PHLOG"
-VERSION = 1
+VERSIONS = (1, 2)  # version 2 only adds kinds of record
 MOST_BYTES = 1 << 20  # three times the longest run that the simulator can write
 WORD_ZERO = 0x8000  # places and angles are stored this much higher, in 16 bits
+NO_VALUE = 0  # the word for a part of a goal that is not known, and for NaN
+MOST_TEXT_BYTES = 0xFFFF
 UNKNOWN_FACING = 0xFFFF
 UNLIT = 128  # added to the number of a true post whose IR is broken
 HEAD = struct.Struct("<BH")  # kind, and the low 16 bits of the time in ms
@@ -32,12 +34,20 @@ class Kind(IntEnum):
     CABLE = 12
     FAULT = 13
     END = 14
+    MEASURED = 15
+    OPENED = 16
+    MOVE = 17
+    GOAL = 18
+    OUTCOME = 19
+    DECLARED = 20
     # Only the simulator writes these, after END.
     TRUE_POST = 32
     TRUE_EVENT = 33
     TRUE_POSE = 34
     TRUE_START = 35
     RULING = 36
+    SCENERY = 37
+    TRUE_FAULT = 38
 
 
 class Event(IntEnum):
@@ -46,7 +56,10 @@ class Event(IntEnum):
     LEFT_ARENA = 3
 
 
-TEXT_KINDS = (Kind.SETTINGS, Kind.NAME, Kind.START, Kind.CABLE, Kind.FAULT, Kind.RULING)
+TEXT_KINDS = (
+    *(Kind.SETTINGS, Kind.NAME, Kind.START, Kind.CABLE, Kind.FAULT, Kind.MEASURED, Kind.OPENED),
+    *(Kind.MOVE, Kind.OUTCOME, Kind.RULING, Kind.SCENERY, Kind.TRUE_FAULT),
+)
 FIELDS = {
     kind: struct.Struct("<" + layout)
     for kind, layout in {
@@ -60,6 +73,8 @@ FIELDS = {
         Kind.HEALTH: "HHH",
         Kind.FULL: "",
         Kind.END: "",
+        Kind.GOAL: "HHH",
+        Kind.DECLARED: "",
         Kind.TRUE_POST: "BHHH",
         Kind.TRUE_EVENT: "iBB",
         Kind.TRUE_POSE: "HHH",
@@ -69,7 +84,7 @@ FIELDS = {
 
 
 def record(kind: Kind, *values: int, text: str = "", time_ms: int = 0) -> bytes:
-    data = text.encode()
+    data = text.encode(errors="replace")[:MOST_TEXT_BYTES]
     fields = FIELDS[kind].pack(*([len(data)] if kind in TEXT_KINDS else values))
     return HEAD.pack(kind, time_ms & 0xFFFF) + fields + data
 

@@ -11,6 +11,8 @@ from pydantic import BaseModel, Field
 
 from posthunt.robot_file import STRATEGIES
 from posthunt.runlog.layout import Event
+from posthunt.runlog.origins import Origin, Pose, find_origins
+from posthunt.runlog.scenery import Scenery
 
 Size = Annotated[float, Field(gt=0, le=1e5)]
 Offset = Annotated[float, Field(ge=-1e4, le=1e4)]
@@ -40,12 +42,17 @@ class Setup(BaseModel):
     line_width_mm: Size
     post_diameter_mm: Size
     beam_deg: Size
+    # Version 1 has none of these.
+    nominal_mv: Size = 8000
+    dark_line: bool = False
+    start_right_mm: Offset = 0
+    ir_facing_deg: Offset | None = None
+    ir_view_deg: Size | None = None
 
-
-class Pose(NamedTuple):
-    x_mm: float
-    y_mm: float
-    heading_deg: float  # not wrapped
+    def bounds_mm(self) -> tuple[float, float, float, float]:
+        """The arena's least x, most x, least y and most y."""
+        least_x, least_y = -self.start_inset_mm, -self.arena_width_mm / 2 - self.start_right_mm
+        return least_x, least_x + self.arena_length_mm, least_y, least_y + self.arena_width_mm
 
 
 class Sighting(NamedTuple):
@@ -72,6 +79,23 @@ class ModeChange(NamedTuple):
     time_s: float
     mode: str
     reason: str
+
+
+class Move(NamedTuple):
+    """One call of a team's program."""
+
+    time_s: float
+    line: str  # "12", or "helper.py:12"; empty where it is not known
+    call: str  # "straight(300)"
+    goal: tuple[float | None, float | None, float | None] = (None, None, None)  # x_mm, y_mm, heading_deg
+    outcome: str = ""  # empty if it never returned
+    last_sample: int = -1  # the index of the sample taken as it ended
+
+    def name(self) -> str:
+        return self.call.partition("(")[0]
+
+    def label(self) -> str:
+        return f"{self.call} on line {self.line}" if self.line else self.call
 
 
 class Skip(NamedTuple):
@@ -112,7 +136,7 @@ class LooseCable(NamedTuple):
 class Health(NamedTuple):
     time_s: float
     battery_v: float
-    late_ticks: int  # so far
+    late: int  # frames so far; in version 1, ticks
 
 
 class Share(NamedTuple):
@@ -130,12 +154,14 @@ class Truth:
     unlit: list[int] = field(default_factory=list)  # the numbers of posts whose IR is broken
     events: dict[Event, list[Press]] = field(default_factory=lambda: {event: [] for event in Event})
     broken_rule: str = ""  # empty for a clean run
+    scenery: Scenery = field(default_factory=Scenery)
 
 
 @dataclass
 class RunLog:
     setup: Setup
     program: str = ""
+    version: int = 2
     samples: list[Sample] = field(default_factory=list)
     changes: list[ModeChange] = field(default_factory=list)
     skips: list[Skip] = field(default_factory=list)
@@ -143,6 +169,10 @@ class RunLog:
     scores: list[Score] = field(default_factory=list)
     health: list[Health] = field(default_factory=list)
     cables: list[LooseCable] = field(default_factory=list)
+    moves: list[Move] = field(default_factory=list)
+    declared: list[int] = field(default_factory=list)  # the first sample after each `reset` or `correct`
+    opened: list[str] | None = None  # the parts that were ever opened, where the log says
+    measured: dict[str, int] = field(default_factory=dict)  # by a check
     fault: str = ""
     truth: Truth | None = None
     duration_s: float = 0
@@ -169,13 +199,31 @@ class RunLog:
 
     def is_contest(self) -> bool:
         """False for an on-robot check, or a user's own program."""
-        return self.program in STRATEGIES
+        return self.program in STRATEGIES and not self.is_program()
+
+    def is_program(self) -> bool:
+        """A team's own, which has moves in place of modes."""
+        return bool(self.changes) and self.changes[0].mode == "program"
+
+    def late_unit(self) -> str:
+        return "ticks" if self.version == 1 else "frames"
+
+    def uses(self, part: str) -> bool:
+        """A program opens a sensor only when it first reads it."""
+        return part in (self.setup.parts if self.opened is None else self.opened)
+
+    def move_end_s(self, move: Move) -> float:
+        return self.samples[move.last_sample].time_s
 
     def ending(self) -> str | None:
         """The reason that the run ended with, or None if the log stops before that."""
         return self.changes[-1].reason if self.changes and self.changes[-1].mode == "finished" else None
 
     def mode_at(self, time_s: float) -> str:
+        """Or a program's move."""
+        for move in self.moves:
+            if move.time_s <= time_s <= self.move_end_s(move):
+                return move.label()
         begun = bisect_right(self.changes, time_s, key=lambda change: change.time_s)
         return self.changes[begun - 1].mode if begun else self.program
 
@@ -196,7 +244,9 @@ class RunLog:
         """The time spent in each mode, longest first."""
         times: dict[str, float] = {}
         visits: Counter[str] = Counter()
-        for (start_s, mode, _), end_s in self.spans():
+        spans = [(move.time_s, move.name(), self.move_end_s(move)) for move in self.moves]
+        spans = spans or [(change.time_s, change.mode, end_s) for change, end_s in self.spans()]
+        for start_s, mode, end_s in spans:
             if mode != "finished" and end_s >= since_s:
                 times[mode] = times.get(mode, 0) + max(end_s - max(start_s, since_s), 0)
                 visits[mode] += 1
@@ -205,7 +255,20 @@ class RunLog:
     def pose_errors_mm(self) -> list[float]:
         """How far each sample's belief is from the truth. Empty without truth."""
         poses = self.truth.poses if self.truth else []
-        return [math.dist(true[:2], s.pose[:2]) for true, s in zip(poses, self.samples, strict=False)]
+        return [math.dist(true[:2], pose[:2]) for true, pose in zip(poses, self.path(), strict=False)]
+
+    def path(self) -> list[Pose]:
+        """The believed poses in one frame, though a program may declare another origin on its way."""
+        return [
+            origin.place(sample.pose) for origin, sample in zip(self.origins(), self.samples, strict=True)
+        ]
+
+    def origins(self) -> list[Origin]:
+        """For each sample, where the origin of its pose lies in the frame of `path`."""
+        believed = [sample.pose for sample in self.samples]
+        if not self.is_program():
+            return [Origin()] * len(believed)
+        return find_origins(believed, self.declared, self.truth.poses if self.truth else None)
 
     def warnings(self) -> list[str]:
         found = []
@@ -217,5 +280,6 @@ class RunLog:
             )
         elif self.skips:
             skipped = sum(skip.changes for skip in self.skips)
-            found.append(f"Modes changed faster than the log has room for: {skipped} changes are left out.")
+            what, unit = ("Moves came", "moves") if self.is_program() else ("Modes changed", "changes")
+            found.append(f"{what} faster than the log has room for: {skipped} {unit} are left out.")
         return found

@@ -1,8 +1,10 @@
 """Turns the bytes of a run log into a `RunLog`, as far as they are whole."""
 
+import math
 import struct
 import tomllib
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from posthunt.runlog.model import (
     LooseCable,
     MapChange,
     ModeChange,
-    Pose,
+    Move,
     Post,
     Press,
     RunLog,
@@ -25,6 +27,10 @@ from posthunt.runlog.model import (
     Skip,
     Truth,
 )
+from posthunt.runlog.origins import Pose
+from posthunt.runlog.scenery import Scenery
+
+_FASTEST_MM_S = 1500
 
 
 def read_log(path: Path) -> RunLog:
@@ -39,8 +45,9 @@ def parse_log(content: bytes, source: object) -> RunLog:
     if len(content) > layout.MOST_BYTES:
         raise BadInput(f"{source}: larger than {layout.MOST_BYTES >> 20} MiB, the limit for a run log")
     version = content[len(layout.MAGIC) : len(layout.MAGIC) + 1]
-    if version and version[0] != layout.VERSION:
-        raise BadInput(f"{source}: a version {version[0]} log; this posthunt reads version {layout.VERSION}")
+    if version and version[0] not in layout.VERSIONS:
+        newest = layout.VERSIONS[-1]
+        raise BadInput(f"{source}: a version {version[0]} log; this posthunt reads versions 1 to {newest}")
 
     data, checks_hold = layout.strip_checks(content)
     reader = None
@@ -55,7 +62,30 @@ def parse_log(content: bytes, source: object) -> RunLog:
     if reader is None or not reader.log.samples:
         raise BadInput(f"{source}: cut or damaged before its first sample, so there is nothing to show")
     reader.log.damaged = not (checks_hold and reader.complete)
+    reader.log.version = version[0]
+    if version[0] == 1 and reader.log.is_program():
+        _infer_what_version_1_lacks(reader.log)
     return reader.log
+
+
+def _infer_what_version_1_lacks(log: RunLog) -> None:
+    """Of a simulated program, it kept neither the sensors in use, nor the resets, nor `sim`'s own ruling."""
+    signs = {
+        "front_sonar": any(sample.front_mm for sample in log.samples),
+        "left_sonar": any(sample.left_mm for sample in log.samples),
+        "floor": any(sample.floor_pct for sample in log.samples),
+        "ir": any(sample.sightings for sample in log.samples),
+    }
+    log.opened = [part for part in log.setup.parts if signs.get(part, True)]
+    log.declared = [
+        index
+        for index, (before, after) in enumerate(pairwise(log.samples), 1)
+        if math.dist(before.pose[:2], after.pose[:2]) > _FASTEST_MM_S * (after.time_s - before.time_s) + 2
+    ]
+    if log.truth and log.truth.broken_rule == "posts left" and not log.taken():
+        log.truth.broken_rule = ""  # a program that leaves the posts alone
+    if log.truth and log.fault:
+        log.truth.broken_rule = log.truth.broken_rule or log.fault
 
 
 def _records(data: bytes) -> Iterator[tuple[Kind, int, tuple[Any, ...]]]:
@@ -82,11 +112,12 @@ class _Reader:
         self._time_ms = 0
         self._truth = Truth()
         self._late_start_s = 0.0
+        self._scenery = ""
 
     def add(self, kind: Kind, stamp: int, fields: tuple[Any, ...]) -> None:
         if self.log.truth:
             raise ValueError("nothing follows the ruling")
-        if kind > Kind.END:
+        if kind >= Kind.TRUE_POST:
             self._add_truth(kind, fields)
             return
         log = self.log
@@ -123,6 +154,28 @@ class _Reader:
                 log.cables.append(LooseCable(time_s, fields[0]))
             case Kind.FAULT:
                 log.fault = fields[0]
+            case Kind.MEASURED:
+                name, _, value = fields[0].rpartition("=")
+                log.measured[name] = int(value)
+            case Kind.OPENED:
+                log.opened = fields[0].split()
+            case Kind.MOVE | Kind.GOAL | Kind.OUTCOME:
+                self._add_to_move(kind, time_s, fields)
+            case Kind.DECLARED:
+                log.declared.append(len(log.samples))
+
+    def _add_to_move(self, kind: Kind, time_s: float, fields: tuple[Any, ...]) -> None:
+        moves = self.log.moves
+        if kind is Kind.MOVE:
+            line, _, call = fields[0].partition("\t")
+            moves.append(Move(time_s, line, call))
+        elif not moves:
+            raise ValueError("no move has begun")
+        elif kind is Kind.GOAL:
+            x_mm, y_mm, heading_deg = (None if w == layout.NO_VALUE else w - WORD_ZERO for w in fields)
+            moves[-1] = moves[-1]._replace(goal=(x_mm, y_mm, heading_deg))
+        else:
+            moves[-1] = moves[-1]._replace(outcome=fields[0], last_sample=len(self.log.samples) - 1)
 
     def _add_truth(self, kind: Kind, fields: tuple[Any, ...]) -> None:
         truth = self._truth
@@ -139,7 +192,12 @@ class _Reader:
                 truth.poses.append(_pose(fields, truth.poses[-1] if truth.poses else None))
             case Kind.TRUE_START:
                 self._late_start_s = fields[0] / 1000
+            case Kind.TRUE_FAULT:
+                self.log.fault = fields[0]
+            case Kind.SCENERY:
+                self._scenery += fields[0]
             case Kind.RULING:
+                truth.scenery = Scenery.model_validate_json(self._scenery or "{}")
                 if len(truth.poses) != len(self.log.samples):
                     raise ValueError("each sample needs one true pose")
                 truth.broken_rule = fields[0]
@@ -152,7 +210,7 @@ class _Reader:
     def _sample(self, time_s: float, fields: tuple[int, ...]) -> Sample:
         left, right, front_cm, side_cm, floor_pct, left_duty, right_duty, flags, *bearings = fields[3:]
         last = self.log.samples[-1] if self.log.samples else None
-        no_echo_cm = self.log.setup.sonar_range_mm // 10
+        no_echo_cm = min(self.log.setup.sonar_range_mm // 10, 255)
         seen = zip((flags & 7, flags >> 3 & 7), bearings, strict=True)
         return Sample(
             time_s=time_s,
@@ -173,7 +231,7 @@ class _Reader:
 def _delay(log: RunLog, delay_s: float) -> None:
     """Puts the recorder's times on the judge's clock, so that they are the ones `posthunt sim` printed."""
     timed: list[Any] = [log.samples, log.changes, log.skips, log.map_changes, log.scores, log.health]
-    for items in [*timed, log.cables]:
+    for items in [*timed, log.cables, log.moves]:
         items[:] = [item._replace(time_s=round(item.time_s + delay_s, 3)) for item in items]
     log.duration_s = round(log.duration_s + delay_s, 3)
     log.full_at_s = log.full_at_s and round(log.full_at_s + delay_s, 3)

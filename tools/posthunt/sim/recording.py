@@ -1,11 +1,34 @@
 """The log of a simulated run: what the firmware's own recorder wrote, and after it what really happened."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
-from posthunt.runlog.layout import UNLIT, Event, Kind, add_checks, record, strip_checks, word
-from posthunt.sim.simulation import Pose, Result, Simulation
+from posthunt.runlog.layout import (
+    MOST_TEXT_BYTES,
+    UNLIT,
+    Event,
+    Kind,
+    add_checks,
+    record,
+    strip_checks,
+    word,
+)
+from posthunt.runlog.reader import parse_log
+from posthunt.sim.scenery import scenery_of
+from posthunt.sim.simulation import Result, Simulation
+
+Pose = tuple[float, float, float]
+
+
+class PlayedMove(NamedTuple):
+    time_s: float
+    end_s: float
+    line: str
+    call: str
+    goal: tuple[float | None, float | None, float | None]
+    outcome: str  # empty if it never returned
+    believed: Pose  # at its end
+    true: Pose
 
 
 class Recording:
@@ -15,84 +38,95 @@ class Recording:
         self._simulation = simulation
         self._name = name  # of a user's program
         self._recorder: Any = None
-        self._run: Any = None
-        self._started_ms = 0
+        self._opened_ms = 0
         self._poses: list[Pose] = []
-        self._recorder_class = simulation.firmware.load("lib.recorder").Recorder
-        self._watch_recorder()
-        self._watch_robot()
+        self._sealed = False
+        simulation.firmware.on_load["lib.recorder"] = self._watch_recorder
 
     def log(self, result: Result) -> bytes | None:
         """The file's content, or None if nothing was recorded."""
-        recorder = self._recorder
-        if recorder is None:
+        if self._recorder is None:
             return None
-        # The simulator may have stopped before the recorder did. If not, these change nothing.
-        self._run.fault = result.fault
-        recorder.mode_changed("finished", "fault" if result.fault else "ended")
-        recorder.mode_changed("standby", "pressed")
-        data, _ = strip_checks(b"".join(recorder.log.pieces()))
-        return add_checks(data + b"".join(self._truth(result)))
+        return add_checks(self._recorded() + b"".join(self._truth(result)))
 
-    def _watch_recorder(self) -> None:
+    @property
+    def moves(self) -> list[PlayedMove]:
+        """Of a user's program, once it has run."""
+        if self._recorder is None:
+            return []
+        log = parse_log(add_checks(self._recorded()), "the run's log")
+        return [
+            PlayedMove(
+                move.time_s,
+                log.move_end_s(move),
+                move.line,
+                move.call,
+                move.goal,
+                move.outcome,
+                log.samples[move.last_sample].pose,
+                self._poses[move.last_sample],
+            )
+            for move in log.moves
+        ]
+
+    def _recorded(self) -> bytes:
+        """The simulator may have stopped before the recorder did."""
+        recorder = self._recorder
+        with self._simulation.world.processor.unmetered():
+            if recorder.recording:
+                recorder.close("stopped", "")
+            while recorder.at_rest and not self._sealed:
+                recorder.rest()
+            if not self._sealed:
+                list(recorder.seal())
+            return strip_checks(b"".join(recorder.log.pieces()))[0]
+
+    def _watch_recorder(self, module: Any) -> None:
         """Notes the true pose at the very moment of each sample."""
         world = self._simulation.world
-        begin, write_sample = self._recorder_class._begin, self._recorder_class._write_sample
+        recorder_class = module.Recorder
+        open_log, write_sample, seal = recorder_class.open, recorder_class.write_sample, recorder_class.seal
 
-        def note_start(recorder: Any, run: Any) -> None:
-            self._recorder, self._run, self._started_ms, self._poses = recorder, run, world.now_ms, []
-            begin(recorder, run)
+        def note_start(recorder: Any, name: str, started_ms: int) -> None:
+            self._recorder, self._opened_ms, self._poses, self._sealed = recorder, world.now_ms, [], False
+            open_log(recorder, self._name if name == "program" else name, started_ms)
 
         def note_pose(recorder: Any) -> bool:
+            pose = world.chassis.pose()
             written = write_sample(recorder)
             if written:
-                self._poses.append(world.chassis.pose())
+                self._poses.append(pose)
             return written
 
-        self._recorder_class._begin, self._recorder_class._write_sample = note_start, note_pose
+        def note_end(recorder: Any) -> Iterator[None]:
+            yield from seal(recorder)
+            self._sealed = True
 
-    def _watch_robot(self) -> None:
-        """A user's program has no mode runner and so no recorder. This lends it one at its first tick."""
-        robot_class = self._simulation.firmware.load("lib.robot").Robot
-        act = robot_class.act
-
-        def act_and_record(robot: Any, *args: Any, **keywords: Any) -> Any:
-            spare_time = act(robot, *args, **keywords)
-            if self._simulation.runner is None:
-                if self._recorder is None:
-                    self._lend_recorder(robot)
-                self._recorder.step()
-            return spare_time
-
-        robot_class.act = act_and_record
-
-    def _lend_recorder(self, robot: Any) -> None:
-        recorder = self._recorder_class(robot)
-        recorder.start(
-            SimpleNamespace(
-                program=SimpleNamespace(name=self._name),
-                posts=list,
-                taken=list,
-                started_ms=robot.now_ms,
-                fault="",
-            )
+        recorder_class.open, recorder_class.write_sample, recorder_class.seal = (
+            note_start,
+            note_pose,
+            note_end,
         )
-        recorder.mode_changed("program", "started")
 
     def _truth(self, result: Result) -> Iterator[bytes]:
         for post in self._simulation.arena.post:
             number = post.number + (0 if post.lit else UNLIT)
             yield record(Kind.TRUE_POST, number, word(post.x_mm), word(post.y_mm), word(post.facing_deg))
         # The judge's clock starts when the button goes down, the recorder's when it comes up.
-        # A user's program is recorded from before the button, so it keeps the recorder's clock.
-        delay_ms = self._simulation.world.judge.since_start_ms(self._started_ms)
-        yield record(Kind.TRUE_START, min(max(delay_ms, 0), 0xFFFF))
+        delay_ms = self._simulation.world.judge.since_start_ms(self._opened_ms)
+        told_ms = min(max(delay_ms, 0), 0xFFFF)
+        yield record(Kind.TRUE_START, told_ms)
         events = [(ms, Event.TAKEN, n) for ms, n in zip(result.taken_ms, result.taken, strict=True)]
         events += [(ms, Event.FOUL, number) for ms, number in result.fouls]
         if result.left_arena_ms is not None:
             events.append((result.left_arena_ms, Event.LEFT_ARENA, 0))
         for time_ms, event, number in events:
-            yield record(Kind.TRUE_EVENT, time_ms - min(delay_ms, 0), event, number)
+            yield record(Kind.TRUE_EVENT, time_ms - delay_ms + told_ms, event, number)
         for x_mm, y_mm, heading_deg in self._poses:
             yield record(Kind.TRUE_POSE, word(x_mm), word(y_mm), word(10 * heading_deg))
+        scenery = scenery_of(self._simulation).model_dump_json(exclude_defaults=True)
+        for start in range(0, len(scenery), MOST_TEXT_BYTES):
+            yield record(Kind.SCENERY, text=scenery[start : start + MOST_TEXT_BYTES])
+        if result.fault:
+            yield record(Kind.TRUE_FAULT, text=result.fault)
         yield record(Kind.RULING, text=result.broken_rule or "")
