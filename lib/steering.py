@@ -12,11 +12,10 @@ if TYPE_CHECKING:
 
 FULL_SPEED = const(5000)  # mm/s: more than any robot has, so the power sets the speed
 TURN_PER_S = 5.0  # °/s for each degree off course
-_STEER_MS = const(55)  # at least, between two decisions; the drive ramps in between
+_STEER_MS = const(55)  # about this long between two decisions; the drive ramps in between
 _MOST_OFF_DEG = const(50)  # further off course than this, turn no faster
 _STOP_TO_TURN_DEG = const(65)  # and further than this, turn on the spot
 _BRAKING_SHARE = 0.7  # of the ramp; the rest is for steering
-_REACTION_S = 0.06  # from one decision to the next
 _LONGEST_STOP_S = 0.55  # with a gentle ramp, this limits the speed
 
 
@@ -25,7 +24,7 @@ class Steering:
         self.robot = robot
         self.x_mm, self.y_mm, self.heading_deg = robot.pose.now()  # as of the last decision
         self.elapsed_ms = 0  # in `follow`
-        self._braking_mm_s2 = _BRAKING_SHARE * robot.settings.ramp_mm_s2
+        self._braking_mm_s2 = _BRAKING_SHARE * robot.drive.braking_mm_s2(robot.settings.gentle_pct)
 
     def follow(self, decide: "Watch", longest_ms: int) -> "Steps":
         """Calls `decide` over and over. It either calls `head`, or returns the outcome.
@@ -39,7 +38,7 @@ class Steering:
             outcome = decide()
             if outcome:
                 return outcome
-            due_ms = self.elapsed_ms + _STEER_MS
+            due_ms = self.elapsed_ms + max(_STEER_MS - robot.drive.frame_ms // 2, 1)
             while self.elapsed_ms < due_ms:
                 yield None
                 self.elapsed_ms += robot.dt_ms
@@ -52,7 +51,8 @@ class Steering:
         return length(x_mm, y_mm), direction_deg(x_mm, y_mm)
 
     def stopping_speed_mm_s(self, room_mm: float) -> float:
-        room_mm -= _REACTION_S * self.robot.drive.forward.speed_mm_s
+        drive = self.robot.drive
+        room_mm -= max(_STEER_MS, drive.frame_ms) * drive.forward.speed_mm_s / 1000  # until the next decision
         return sqrt(2 * self._braking_mm_s2 * room_mm) if room_mm > 0 else 0
 
     def head(self, aim_deg: float, speed_mm_s: float, power_pct: int) -> None:

@@ -30,7 +30,6 @@ ORBIT_MM = 255  # about where the modes circle a post
 class Bench:
     """A simulated robot just after its start button, driven from here through lib/rover.py."""
 
-    held_ticks = 0  # between writes of the duties: a contest gives every other tick to the map
 
     def __init__(self, robot: RobotSpec, level: Level, seed: int, posts: Sequence[Post] = ()):
         simulation = Simulation(robot, level, seed, Arena(post=list(posts)))
@@ -41,9 +40,6 @@ class Bench:
         world.on_button_read = self._press_soon
         config = self.firmware.load("hw.config")
         self.rover: Any = self.firmware.load("lib.rover").Rover(config.Hub, config.Settings).__enter__()
-        robot_now = self.rover._robot
-        act = robot_now.act
-        robot_now.act = lambda busy=False: (not busy and robot_now.hold(self.held_ticks)) or act(busy)
 
     def pose(self) -> Pose:
         """The truth, once the last of the wheels' speed has died away."""
@@ -121,9 +117,7 @@ MOTIONS = {
 @click.option("--runs", type=click.IntRange(min=1), default=100)
 @click.option("--first-seed", type=click.IntRange(min=0), default=0)
 @click.option("--only", default="", help="Only the motions whose name has this in it.")
-@click.option("--held-ticks", type=click.IntRange(0, 1), default=1, help="0 in a team's own program.")
-def main(runs: int, first_seed: int, only: str, held_ticks: int) -> None:
-    Bench.held_ticks = held_ticks
+def main(runs: int, first_seed: int, only: str) -> None:
     columns = {
         f"`{hub}`{battery}": (load_robot(hub), level)
         for hub in ("ev3", "spike")
