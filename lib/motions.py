@@ -23,7 +23,7 @@ _NOTHING_MM = const(99999)
 _SPARE_MS = const(1500)  # time allowed beyond twice what the move should take
 _BRAKING_SHARE = 0.9  # of the ramp; the rest absorbs late frames
 _ARRIVING_MM_S = const(100)  # a plan that a frame at this speed would finish is at its goal
-_PATIENT_MS = const(400)  # after this long at its goal, a move accepts twice the usual error
+_PATIENT_MS = const(1000)  # after this long at its goal, a move accepts twice the usual error
 
 
 def straight(
@@ -138,7 +138,9 @@ def come_to_rest(robot: "Robot") -> "Work":
         last = robot.pose.snapshot[:2]
 
 
-def next_readings(sonar: "Sonar", readings: int, offset_mm: float = 0) -> "Generator[None, None, list[float]]":
+def next_readings(
+    sonar: "Sonar", readings: int, offset_mm: float = 0
+) -> "Generator[None, None, list[float]]":
     """The next few readings that are taken from here, each plus the offset."""
     heard: "list[float]" = []
     count = sonar.count + 1  # the next one is already on its way

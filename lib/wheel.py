@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _FASTEST_MM_S = const(5000)  # keeps the sums below within small integers
 _FIRM_PCT = const(30)  # at this duty any sound motor moves
 _LEAST_PULSE = const(100)  # per mille. Weaker duties do not overcome friction, so they are sent as pulses
-_PULSE_STEP = const(40)  # added when pulses move nothing
+_PULSE_STEP = const(30)  # added when pulses move nothing
 _PULSE_FADE = const(2)  # taken off after each move, in case it was not friction that held the wheel
 _STALL_MARGIN = const(6)  # a free wheel covers more than a sixth of what is expected of it
 _LESSON_MS = const(150)  # long enough that a tick more or less teaches nothing false

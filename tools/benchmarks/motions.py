@@ -30,7 +30,6 @@ ORBIT_MM = 255  # about where the modes circle a post
 class Bench:
     """A simulated robot just after its start button, driven from here through lib/rover.py."""
 
-
     def __init__(self, robot: RobotSpec, level: Level, seed: int, posts: Sequence[Post] = ()):
         simulation = Simulation(robot, level, seed, Arena(post=list(posts)))
         self.world = world = simulation.world
