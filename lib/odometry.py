@@ -1,6 +1,7 @@
 """Dead reckoning from two encoders, in small integers, so that `update` can run with the heap locked.
 
 Each sum keeps the bits that it shifts out and adds them back on the next tick, so no rounding builds up.
+A gyro enters in one place: `set_twist`, which adds to the heading that the wheels give.
 The frame is x forward, y to the right, and clockwise positive.
 """
 
@@ -53,10 +54,14 @@ class Odometry:
             limit,
             -2 * limit,
         )
-        self._scales = ((left_mm + right_mm) / 4, (left_mm - right_mm) / 4, 360 / (pi * tread_mm))
+        # These multiply the ticks' sum and difference, which are exact where two products would be rounded.
+        self._mm_per_tick = (left_mm + right_mm) / 4, (left_mm - right_mm) / 4
+        deg_per_mm = 90 / (pi * tread_mm)
+        self._deg_per_tick = (left_mm + right_mm) * deg_per_mm, (left_mm - right_mm) * deg_per_mm
 
         self.left_ticks = self.right_ticks = 0  # totals since start-up
         self._x = self._y = self._angle = 0
+        self._twist = self.twist_mdeg = 0  # one angle in two units; the tick only reads it
         self._x_carry = self._y_carry = self._angle_carry = self._travel_carry = 0
 
     def update(self, left: int, right: int) -> None:
@@ -78,7 +83,7 @@ class Odometry:
         travel = fine >> _CARRY_BITS
 
         # The chord of an arc points along the heading half-way through it.
-        angle = (angle - (turned >> 1)) % _TURN
+        angle = (angle - (turned >> 1) + self._twist) % _TURN
         slot = angle >> _SLOT_BITS
         sine = _SINES[slot]
         cosine = _COSINES[slot]
@@ -102,6 +107,11 @@ class Odometry:
             left_owed %= parts
             right_owed %= parts
 
+    def set_twist(self, twist_mdeg: int) -> None:
+        """From now on, the robot faces this much further clockwise than its wheels say."""
+        self._twist = int(twist_mdeg % 360000 * (_TURN / 360000))
+        self.twist_mdeg = twist_mdeg
+
     def snapshot(self) -> "Snapshot":
         """The counters, all of one tick. Cheap enough to keep one for every tick; `measure` reads it."""
         while True:
@@ -111,26 +121,32 @@ class Odometry:
             y = self._y
             # The timer can run `update` between any two of those lines. If it did, read again.
             if left == self.left_ticks and right == self.right_ticks:
-                return left, right, x, y
+                return left, right, x, y, self.twist_mdeg
 
     def measure(self, snapshot: "Snapshot") -> "tuple[float, float, float, float]":
         """x_mm, y_mm, heading_deg and distance_mm since start-up. The heading is not wrapped."""
-        left, right, x, y = snapshot
-        mean_mm, mismatch_mm, deg_per_mm = self._scales
-        # Sum and difference are taken in ticks, where they are exact, before any float can round them.
-        both = left + right
-        apart = left - right
+        x_mm, y_mm, heading_deg = self.place(snapshot)
+        return x_mm, y_mm, heading_deg, self.distance_mm(snapshot)
+
+    def place(self, snapshot: "Snapshot") -> "tuple[float, float, float]":
+        """`measure` without the distance. It is asked for in every frame, so it makes no further call."""
+        mean_deg, mismatch_deg = self._deg_per_tick
         return (
-            x / _PLACE_UNITS_PER_MM,
-            y / _PLACE_UNITS_PER_MM,
-            (apart * mean_mm + both * mismatch_mm) * deg_per_mm,
-            both * mean_mm + apart * mismatch_mm,
+            snapshot[2] / _PLACE_UNITS_PER_MM,
+            snapshot[3] / _PLACE_UNITS_PER_MM,
+            (snapshot[0] - snapshot[1]) * mean_deg
+            + (snapshot[0] + snapshot[1]) * mismatch_deg
+            + snapshot[-1] / 1000,
         )
 
     def heading_deg(self, snapshot: "Snapshot") -> float:
-        _, _, heading_deg, _ = self.measure(snapshot)
-        return heading_deg
+        return self.wheels_deg(snapshot) + snapshot[-1] / 1000
+
+    def wheels_deg(self, snapshot: "Snapshot") -> float:
+        """The heading by the wheels alone."""
+        mean_deg, mismatch_deg = self._deg_per_tick
+        return (snapshot[0] - snapshot[1]) * mean_deg + (snapshot[0] + snapshot[1]) * mismatch_deg
 
     def distance_mm(self, snapshot: "Snapshot") -> float:
-        _, _, _, distance_mm = self.measure(snapshot)
-        return distance_mm
+        mean_mm, mismatch_mm = self._mm_per_tick
+        return (snapshot[0] + snapshot[1]) * mean_mm + (snapshot[0] - snapshot[1]) * mismatch_mm

@@ -46,13 +46,14 @@ class Pose:
         if at == self._newest or past_ms[at] >= when_ms:
             return self._past[at]
         share = 16 * (when_ms - past_ms[at]) // (past_ms[at + 1] - past_ms[at])  # in sixteenths
-        left, right, x, y = self._past[at]
+        left, right, x, y, twist_mdeg = self._past[at]
         after = self._past[at + 1]
         return (
             left + ((after[0] - left) * share + 8 >> 4),
             right + ((after[1] - right) * share + 8 >> 4),
             x + ((after[2] - x) * share >> 4),
             y + ((after[3] - y) * share >> 4),
+            twist_mdeg + ((after[4] - twist_mdeg) * share >> 4),
         )
 
     def now(self) -> "tuple[float, float, float]":
@@ -60,7 +61,7 @@ class Pose:
         return self.at(self.snapshot)
 
     def at(self, snapshot: "Snapshot") -> "tuple[float, float, float]":
-        x, y, heading_deg, _ = self.odometry.measure(snapshot)
+        x, y, heading_deg = self.odometry.place(snapshot)
         x_mm, y_mm, turned_deg, cosine, sine = self._offset
         return x_mm + x * cosine - y * sine, y_mm + x * sine + y * cosine, heading_deg + turned_deg
 
@@ -68,7 +69,7 @@ class Pose:
         self, x_mm: float = 0, y_mm: float = 0, heading_deg: float = 0, snapshot: "Snapshot | None" = None
     ) -> None:
         """Declares where the robot is, or where it was at `snapshot`."""
-        x, y, turned_deg, _ = self.odometry.measure(snapshot or self.snapshot)
+        x, y, turned_deg = self.odometry.place(snapshot or self.snapshot)
         turned_deg = heading_deg - turned_deg
         turned_rad = turned_deg % 360 * RAD_PER_DEG
         cosine = cos(turned_rad)

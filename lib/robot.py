@@ -11,7 +11,7 @@ from lib.infrared import Infrared
 from lib.odometry import Odometry
 from lib.pose import Pose
 from lib.sonar import Sonar
-from lib.switches import Buttons, Threshold
+from lib.switches import Buttons, Line, Threshold
 from lib.tick import TICK_MS as TICK_MS
 from lib.tick import Tick
 
@@ -19,11 +19,13 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from lib.hints import Hub, Settings
+    from lib.gyro import Gyro
+    from lib.hints import Hub, Settings, Work
 
 FRAME_MS = const(20)
 BUSY = True  # for modes that yield it; it means the same as None
 PARTS = ("left_motor", "right_motor", "front_sonar", "left_sonar", "floor", "ir", "touch")
+EXTRAS = ("second_floor", "gyro")  # no program asks for these: they are used if the robot has them
 
 _DUE_MS = const(18)  # the first tick after this begins the next frame
 _LATE_MS = const(30)
@@ -31,13 +33,15 @@ _LEAST_SPARE_MS = const(6)  # the chores get this much, even in a frame that is 
 _LONGEST_FRAME_MS = const(250)  # a longer gap was a pause, which neither ramps nor time-outs should count
 _RECONNECT_MS = const(2000)
 _RETRY_MS = const(100)
+_GYRO_PATIENCE_MS = const(3000)  # for the hub to learn its gyro's bias, and then for us to check it
 
 
 class Robot:
     def __init__(self, hub: "Hub", settings: "Settings"):
         self.hub = hub
         self.settings = settings
-        self.devices = devices = {part: Device(hub, part, settings.ports.get(part)) for part in PARTS}
+        devices = {part: Device(hub, part, settings.ports.get(part)) for part in PARTS + EXTRAS}
+        self.devices = devices
         self.odometry = Odometry(
             settings.left_wheel_mm, settings.right_wheel_mm, settings.tread_mm, settings.ticks_per_turn
         )
@@ -48,6 +52,15 @@ class Robot:
         )
         self.left_sonar = Sonar(devices["left_sonar"], pose, settings, (0, -settings.left_sonar_left_mm, -90))
         self.line = Threshold(devices["floor"], hub, settings.line_pct, settings.dark_line)
+        if "second_floor" in settings.ports:
+            self.line = Line(
+                devices["floor"], devices["second_floor"], hub, settings.line_pct, settings.dark_line
+            )
+        self.gyro: "Gyro | None" = None
+        if "gyro" in settings.ports:
+            from lib.gyro import Gyro  # only here, so that a robot with none spends no heap on it
+
+            self.gyro = Gyro(devices["gyro"], hub, self.odometry, settings.gyro_scale)
         self.touch = Threshold(devices["touch"], hub, 1)
         self.ir = Infrared(devices["ir"], pose, settings, hub.blinks)
         self.buttons = Buttons(hub)
@@ -111,6 +124,10 @@ class Robot:
         if self.dt_ms >= _LATE_MS:
             self.late_frames += 1
         self.pose.refresh()
+        if self.gyro and self.gyro.device.connected:
+            self.gyro.poll(self.pose.snapshot, now_ms)
+            if self.odometry.twist_mdeg != self.pose.snapshot[4]:
+                self.pose.refresh()
         self.pose.remember(now_ms)
         self.buttons.poll()
         try:
@@ -120,6 +137,29 @@ class Robot:
             self._reconnect()
         if self._driving and not self._tick.counting:
             self._reconnect()
+        self.drive.sense(self.pose.snapshot, self.dt_ms)
+
+    def stand_by(self) -> None:
+        """Call it with the motors off, before waiting for the start: the gyro learns its bias meanwhile."""
+        if self.gyro:
+            self.try_to_connect(("gyro",), 0)
+            self.gyro.rest()
+
+    def get_ready(self) -> "Work":
+        """Ends that wait. It takes frames only if the gyro has not yet had its second at rest."""
+        if self.gyro:
+            until_ms = self.now_ms + _GYRO_PATIENCE_MS
+            while not self.gyro.is_ready() and self.now_ms < until_ms:
+                yield None
+            yield None  # for a fresh reading, whatever blocked before
+            self.gyro.start(self.now_ms)
+
+    def steers_by_gyro(self) -> bool:
+        return bool(self.gyro and self.gyro.heading)
+
+    def gyro_fault(self) -> str:
+        """Why the gyro was dropped from this run, such as "gyro frozen". Empty if it was not."""
+        return self.gyro.fault if self.gyro else ""
 
     def connect(self, parts: "Iterable[str]") -> None:
         """Opens those parts, waiting up to 2 s for any that is missing. Raises a Fault that names it."""
@@ -129,7 +169,11 @@ class Robot:
 
     def try_to_connect(self, parts: "Iterable[str]", patience_ms: int) -> "list[Device]":
         """Opens those parts, and returns the ones that did not answer in time."""
-        missing = [self.devices[part] for part in parts if not self.devices[part].connected]
+        asked = [self.devices[part] for part in parts]
+        second_floor = self.devices["second_floor"]
+        if second_floor.port and self.line.device in asked and second_floor not in asked:
+            asked.append(second_floor)
+        missing = [device for device in asked if not device.connected]
         if not missing:
             return missing
         self.drive.pause()
@@ -180,10 +224,13 @@ class Robot:
         self.pose.refresh()
 
     def _lost_devices(self) -> "list[Device]":
-        devices = [self.devices[part] for part in PARTS]
+        """Never the gyro, since the wheels can do its job."""
+        devices = [self.devices[part] for part in PARTS + EXTRAS if part != "gyro"]
         return [device for device in devices if device.wanted and not device.connected]
 
     def in_contact(self) -> bool:
-        """A driven wheel is held still, or the bumper is pressed while driving at it."""
+        """A driven wheel is held still, the wheels slip, or the bumper is pressed while driving at it."""
+        if self.gyro and self.gyro.heading and self.gyro.heading.slipping:
+            return True
         drive = self.drive
         return drive.left.stalled or drive.right.stalled or (self.touch.on and drive.forward.speed_mm_s > 0)

@@ -27,6 +27,22 @@ class Threshold:
         self.on = (self.value >= self._level) != self._falling
 
 
+class Line(Threshold):
+    """On when either floor sensor is. `value` is the first one's."""
+
+    def __init__(self, first: "Device", second: "Device", hub: "Hub", level: int, falling: bool):
+        Threshold.__init__(self, first, hub, level, falling)
+        self.eyes = Threshold(first, hub, level, falling), Threshold(second, hub, level, falling)
+
+    def poll(self, now_ms: int) -> None:
+        first, second = self.eyes
+        first.poll(now_ms)
+        if second.device.connected:
+            second.poll(now_ms)
+        self.value = first.value
+        self.on = first.on or second.on
+
+
 class Buttons:
     """Read once a frame: slower than a contact bounces, and quicker than a finger."""
 

@@ -1,3 +1,4 @@
+import cmath
 import json
 import math
 import random
@@ -166,6 +167,7 @@ def prove_small_integers(module):
     hour_mm = hour_turns * math.pi * most_wheel_mm
     carries = {
         "_angle": Interval(0, module._TURN - 1),
+        "_twist": Interval(0, module._TURN),
         "_angle_carry": Interval(0, module._CARRY_MASK),
         "_travel_carry": Interval(0, module._CARRY_MASK),
         "_x_carry": Interval(0, module._PLACE_MASK),
@@ -195,7 +197,7 @@ def prove_small_integers(module):
             either = Interval(-ticks, min(ticks, odometry._factors[-2] - 1))
             odometry.update(either, either)
             assert all(getattr(odometry, name) in bounds for name, bounds in carries.items())
-            odometry.measure((odometry.left_ticks, odometry.right_ticks, odometry._x, odometry._y))
+            odometry.measure((odometry.left_ticks, odometry.right_ticks, odometry._x, odometry._y, 0))
             return max(odometry._x.size, odometry._y.size)
 
         rounding = 2  # the most that the carries add to x or y in one step
@@ -229,6 +231,17 @@ def test_the_proof_finds_an_overflow_where_there_is_one(constant, value):
     setattr(module, constant, value)
     with pytest.raises(OverflowError):
         prove_small_integers(module)
+
+
+@pytest.mark.parametrize("twist_deg", [30, -100, 7230])
+def test_a_twist_turns_the_heading_and_the_way_that_follows(twist_deg):
+    odometry = Odometry(*EV3)
+    odometry.set_twist(1000 * twist_deg)
+    odometry.update(1000, 1000)
+    x_mm, y_mm, heading_deg, distance_mm = odometry.measure(odometry.snapshot())
+    assert heading_deg == pytest.approx(twist_deg)
+    assert complex(x_mm, y_mm) == pytest.approx(cmath.rect(distance_mm, math.radians(twist_deg)), abs=0.1)
+    assert odometry.wheels_deg(odometry.snapshot()) == 0
 
 
 @extreme_robots

@@ -25,7 +25,7 @@ def new_pose():
 def drive(pose, path):
     for step in path:
         pose.odometry.update(*step)
-    pose.refresh(0)
+    pose.refresh()
     return pose
 
 
@@ -97,16 +97,18 @@ def test_a_reset_can_declare_where_the_robot_was():
     assert pose.now()[:2] == pytest.approx((1000, 254), abs=1.5)
 
 
-@given(st.lists(st.integers(4, 16), min_size=40, max_size=70), st.integers(0, 100))
-def test_a_recent_moment_is_found_however_late_the_ticks_came(gaps_ms, age_ms):
+@given(st.lists(st.integers(18, 60), min_size=20, max_size=40), st.integers(0, 300))
+def test_a_recent_moment_is_found_however_late_the_frames_came(gaps_ms, age_ms):
     pose = new_pose()
     now_ms = 0
     for gap_ms in gaps_ms:
         now_ms += gap_ms
         pose.odometry.update(gap_ms, gap_ms)  # so that the count of ticks tells the time
-        pose.refresh(now_ms)
-    found_ms = pose.snapshot_at(now_ms - age_ms)[0]
-    assert -max(gaps_ms) < found_ms - (now_ms - age_ms) <= 2
+        pose.odometry.set_twist(100 * now_ms)
+        pose.refresh()
+        pose.remember(now_ms)
+    found = pose.snapshot_at(now_ms - age_ms)
+    assert [found[0], found[4] / 100] == pytest.approx([now_ms - age_ms] * 2, abs=max(gaps_ms) / 16 + 0.5)
 
 
 @pytest.mark.parametrize("name", ["ev3", "spike"])
@@ -163,7 +165,7 @@ def torn_reads(robot, world):
     """Fires the real timer at each bytecode of a pose read in turn. Returns those tried, and those torn."""
 
     def read():
-        robot.pose.refresh(robot.now_ms)
+        robot.pose.refresh()
         return robot.pose.now(), robot.pose.distance_mm()
 
     tried, torn = 0, 0
@@ -190,6 +192,6 @@ def test_a_pose_read_is_whole_wherever_the_timer_fires(duties):
 def test_a_read_that_does_not_look_twice_would_be_torn():
     robot, world, _ = boot("spike")
     odometry = robot.odometry
-    odometry.snapshot = lambda: (odometry.left_ticks, odometry.right_ticks, odometry._x, odometry._y)
+    odometry.snapshot = lambda: (odometry.left_ticks, odometry.right_ticks, odometry._x, odometry._y, 0)
     play(robot, world, (90, 60), 500)
     assert torn_reads(robot, world)[1] > 0

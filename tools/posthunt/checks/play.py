@@ -9,7 +9,7 @@ from posthunt.settings import RobotSpec
 from posthunt.sim.levels import Level
 from posthunt.sim.simulation import Simulation
 
-END_OF_REPORT = "late ticks"
+END_OF_REPORT = "late frames"
 
 
 class Finding(NamedTuple):
