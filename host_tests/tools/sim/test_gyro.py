@@ -86,4 +86,4 @@ def test_it_can_be_made_to_jump_drift_and_freeze():
     assert (gyro.angle_deg(), gyro.rate_deg_s()) == approx((10, 2))
     gyro.freeze()
     bench.drive(50, -50, 500)
-    assert (gyro.angle_deg(), gyro.rate_deg_s()) == approx((10, 0))
+    assert (gyro.angle_deg(), gyro.rate_deg_s()) == approx((10, 2))

@@ -7,7 +7,10 @@ from statistics import mean, pstdev
 import pytest
 from pytest import approx
 
-from host_tests.tools.sim.bench import Bench, at, fills, post
+from host_tests.tools.sim.bench import ROBOTS, Bench, at, fills, post
+from posthunt.arena import Arena
+from posthunt.sim.levels import LEVELS
+from posthunt.sim.world import World
 
 NO_ECHO = 2550
 NOTHING = (None, None)
@@ -230,3 +233,23 @@ def test_the_receivers_view_and_range(pin, origin, axis_deg, distance_mm, off_de
 def test_a_pin_is_low_while_it_sees_any_light():
     bench = Bench(facing_the_robot(1, 1000, 10), facing_the_robot(6, 1000, -10), robot="spike")
     assert mean(bench.sample(receivers(bench)[0], 1000, 1)) == approx(0.25, abs=0.02)
+
+
+@pytest.mark.parametrize("robot", ["ev3", "spike"])
+def test_light_that_was_far_from_sight_is_seen_the_moment_that_it_comes_into_it(robot):
+    """The world skips posts that cannot be in sight yet. A world that has just been made skips none."""
+    posts = [post(1, 600, -250, 150), post(2, 300, 900, -60), post(3, 1900, 300, 180)]
+    bench, seen = Bench(*posts, robot=robot), []
+    bench.world.chassis.left.set_duty(90)
+    bench.world.chassis.right.set_duty(55)
+    for _ in range(150):
+        bench.wait(28)
+        fresh = World(ROBOTS[robot], Arena(post=posts), LEVELS["ideal"], 0)
+        fresh.chassis.place(*bench.pose())
+        now, anew = (
+            [world.light.beacon(world.chassis, number, 0) for number in (1, 2, 3)]
+            for world in (bench.world, fresh)
+        )
+        assert now == anew
+        seen += [reading != NOTHING for reading in now]
+    assert 0 < mean(seen) < 0.5

@@ -29,13 +29,16 @@ class Chassis:
         self.turn_rad_s = 0.0
         self.twist_rad_s = 0.0  # from a knock, which the wheels know nothing of
 
-        self._swing_mm = math.hypot(max(outline.nose_mm, outline.tail_mm), outline.side_mm)
+        self.swing_mm = math.hypot(max(outline.nose_mm, outline.tail_mm), outline.side_mm)
         self._arc_extra_mm = drive.arc_tread_mm - drive.tread_mm
         self._lag_ms = drive.lag_ms
         self._grip_pct = drive.grip_duty_pct
-        self.travel_mm = 0.0  # no part of the body has gone further than this since the start
-        self.place(*truth.start)
-        self.x_mm, self.y_mm = self.contact.nearest_free_place(self.x_mm, self.y_mm, self.heading_rad)
+        # No part of the robot has gone further than this, so what was far away needs no new look for a while.
+        self.travel_mm = 0.0
+        x_mm, y_mm, heading_deg = truth.start
+        self.heading_rad = math.radians(heading_deg)
+        self.x_mm, self.y_mm = self.contact.nearest_free_place(x_mm, y_mm, self.heading_rad)
+        self._unsettled = True
 
     def pose(self) -> tuple[float, float, float]:
         """x_mm, y_mm and heading_deg, not wrapped."""
@@ -53,8 +56,9 @@ class Chassis:
 
     def place(self, x_mm: float, y_mm: float, heading_deg: float) -> None:
         """Puts the robot down somewhere else, as a hand would."""
+        turned_rad = math.radians(heading_deg) - self.heading_rad
+        self.travel_mm += math.hypot(x_mm - self.x_mm, y_mm - self.y_mm) + abs(turned_rad) * self.swing_mm
         self.x_mm, self.y_mm, self.heading_rad = x_mm, y_mm, math.radians(heading_deg)
-        self.contact.forget()
         self._unsettled = True
 
     def stands(self) -> bool:
@@ -76,7 +80,7 @@ class Chassis:
         contact = self.contact
         if self.travel_mm >= contact.clear_until_mm:
             contact.survey(self.x_mm, self.y_mm, self.heading_rad, self.travel_mm)
-            self._unsettled = False
+        self._unsettled = False
         before_rad = self.heading_rad
         if contact.touches:
             left_mm, right_mm, aside_mm = self._push(dt_s, follow)
@@ -100,7 +104,7 @@ class Chassis:
             self.clockwise_rad += turned_rad
         else:
             self.anticlockwise_rad -= turned_rad
-        self.travel_mm += abs(along_mm) + abs(aside_mm) + abs(turned_rad) * self._swing_mm
+        self.travel_mm += abs(along_mm) + abs(aside_mm) + abs(turned_rad) * self.swing_mm
 
     def _push(self, dt_s: float, follow: float) -> tuple[float, float, float]:
         """A step against something: how much floor each wheel covers, and the skid to the right."""

@@ -33,12 +33,8 @@ class Contact:
         self._outline = outline
         self._things = things
         self._half_tread_mm = tread_mm / 2
-        self.forget()
-
-    def forget(self) -> None:
-        """The body may now be anywhere."""
         self.clear_until_mm = 0.0  # nothing can be touched before the body's travel comes to this
-        self._each_clear_until_mm = [0.0] * len(self._things)
+        self._each_clear_until_mm = [0.0] * len(things)
 
     def survey(self, x_mm: float, y_mm: float, heading_rad: float, travel_mm: float) -> None:
         """Lists the touches at this pose. It looks only at what the body may have reached by now."""

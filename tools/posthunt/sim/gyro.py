@@ -25,15 +25,15 @@ class Gyro:
         self._now_ms = now_ms
         self._noise_deg_s = noise_deg_s
         self._gauss = rng.gauss
-        self._frozen_deg: float | None = None
+        self._frozen: tuple[float, float] | None = None
         self._bias_deg_s = truth.bias_deg_s
         self._drift_deg_s = 0.0
         self._error_deg = 0.0  # that drifts and jumps had added by `_error_ms`
         self._error_ms = 0
 
     def angle_deg(self) -> float:
-        if self._frozen_deg is not None:
-            return self._frozen_deg
+        if self._frozen:
+            return self._frozen[0]
         truth, chassis = self._truth, self._chassis
         turned_rad = (
             chassis.clockwise_rad * truth.clockwise_scale
@@ -42,8 +42,8 @@ class Gyro:
         return math.degrees(turned_rad) + self._error_now_deg()
 
     def rate_deg_s(self) -> float:
-        if self._frozen_deg is not None:
-            return 0.0
+        if self._frozen:
+            return self._frozen[1]
         truth, rad_s = self._truth, self._chassis.turn_rad_s
         scale = truth.clockwise_scale if rad_s > 0 else truth.anticlockwise_scale
         return math.degrees(rad_s) * scale + self._gauss(self._false_deg_s(), self._noise_deg_s)
@@ -56,7 +56,8 @@ class Gyro:
     # Faults, for tests to stage.
 
     def freeze(self) -> None:
-        self._frozen_deg = self.angle_deg()
+        """It repeats its last angle and rate from now on."""
+        self._frozen = self.angle_deg(), self.rate_deg_s()
 
     def jump(self, by_deg: float) -> None:
         """The angle jumps, and the rate shows nothing of it."""
@@ -69,7 +70,9 @@ class Gyro:
 
     def _false_deg_s(self) -> float:
         # The drift that is left after learning is, by its nature, not there to be measured before the start.
-        is_past_learning = self.bias_is_learnt or self._chassis.travel_mm > 0
+        is_past_learning = (
+            self.bias_is_learnt or self._chassis.clockwise_rad or self._chassis.anticlockwise_rad
+        )
         return self._bias_deg_s + self._drift_deg_s + (self._truth.drift_deg_s if is_past_learning else 0)
 
     def _error_now_deg(self) -> float:

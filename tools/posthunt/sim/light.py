@@ -13,6 +13,7 @@ _LOST_SPELL_MS = 100
 _BEARING_STEP_DEG = 3
 _SEEKER_MM_PER_UNIT = 20
 _BOUNCE_DETOUR = 1.5
+_SURE_SHARE = 0.4  # a sensor may stick out, and swing further than the body does
 
 Sighting = tuple[float, float]  # distance_mm and bearing_rad
 
@@ -22,7 +23,7 @@ class Light:
         sensors = robot.sensors
         self._truth = truth.light
         self._lamps = {
-            post.number: (thing, math.cos(facing_rad := math.radians(post.facing_deg)), math.sin(facing_rad))
+            post.number: (thing, math.radians(post.facing_deg))
             for thing in truth.things
             if (post := thing.post) and post.lit
         }
@@ -32,11 +33,14 @@ class Light:
         self._taken = taken
         self._level = level
         self._rng = rng
-        self._beam_cos = math.cos(math.radians(truth.light.beam_deg))
+        self._beam_rad = math.radians(truth.light.beam_deg)
         self._view_rad = math.radians(sensors.ir_view_deg)
         self._most_steps = round(sensors.ir_view_deg / _BEARING_STEP_DEG)
         self._range_mm = sensors.ir_range_mm
         self._mounts = ((sensors.ir_ahead_mm, 0, sensors.ir_facing_deg), (0, sensors.side_ir_right_mm, 90))
+        self._hidden_until_mm = [
+            dict.fromkeys(self._lamps, 0.0) for _ in self._mounts
+        ]  # of the body's travel
         self._slot = self._spell = -1
         self._lost = False
         self._noise: dict[int, tuple[float, float]] = {}  # of each channel's bearing and distance
@@ -45,9 +49,9 @@ class Light:
     def beacon(self, chassis: Chassis, channel: int, now_ms: int) -> tuple[int, int] | tuple[None, None]:
         if now_ms // _SLOT_MS != self._slot:
             self._begin_slot(now_ms)
-        if self._lost or channel not in self._lamps or channel in self._taken:
+        if self._lost or channel not in self._lamps:
             return None, None
-        sighting = self._sight(channel, 0, chassis.where_is(self._mounts[0]))
+        sighting = self._sight(chassis, channel, 0)
         if sighting is None:
             return None, None
         truth, level, gauss = self._truth, self._level, self._rng.gauss
@@ -69,12 +73,11 @@ class Light:
             self._begin_slot(now_ms)
         if self._lost:
             return False
-        place, blinks = None, self._truth.blinks
-        for number in self._lamps:
-            hz, phase = blinks[number]
-            if (now_ms / 1000 * hz + phase) % 1 < 0.5 and number not in self._taken:
-                place = place or chassis.where_is(self._mounts[receiver])
-                if self._sight(number, receiver, place):
+        travel_mm, bounces = chassis.travel_mm, self._bounces
+        for number, until_mm in self._hidden_until_mm[receiver].items():
+            if travel_mm >= until_mm or (bounces and (receiver, number) in bounces):
+                hz, phase = self._truth.blinks[number]
+                if (now_ms / 1000 * hz + phase) % 1 < 0.5 and self._sight(chassis, number, receiver):
                     return True
         return False
 
@@ -92,20 +95,29 @@ class Light:
                 if 100 * rng.random() < self._truth.bounced_pct
             }
 
-    def _sight(self, number: int, receiver: int, place: tuple[float, float, float]) -> Sighting | None:
+    def _sight(self, chassis: Chassis, number: int, receiver: int) -> Sighting | None:
         """A lit post, seen directly or else by a bounce."""
-        x_mm, y_mm, facing_rad = place
-        lamp, facing_x, facing_y = self._lamps[number]
-        to_x, to_y = lamp.x_mm - x_mm, lamp.y_mm - y_mm
-        distance_mm = math.hypot(to_x, to_y)
-        if distance_mm > self._range_mm:
+        bounce_rad = self._bounces.get((receiver, number))
+        hidden_until_mm = self._hidden_until_mm[receiver]
+        if number in self._taken or (chassis.travel_mm < hidden_until_mm[number] and bounce_rad is None):
             return None
-        if -to_x * facing_x - to_y * facing_y >= self._beam_cos * distance_mm:
-            bearing_rad = math.remainder(math.atan2(to_y, to_x) - facing_rad, math.tau)
-            if abs(bearing_rad) <= self._view_rad and not any(
-                thing is not lamp and thing.shades(x_mm, y_mm, to_x, to_y) for thing in self._shades
-            ):
-                return distance_mm, bearing_rad
-        if self._bounces and (receiver, number) in self._bounces:
-            return _BOUNCE_DETOUR * distance_mm, self._bounces[receiver, number]
+        x_mm, y_mm, facing_rad = chassis.where_is(self._mounts[receiver])
+        lamp, lamp_rad = self._lamps[number]
+        to_x, to_y = lamp.x_mm - x_mm, lamp.y_mm - y_mm
+        distance_mm, toward_rad = math.hypot(to_x, to_y), math.atan2(to_y, to_x)
+        bearing_rad = math.remainder(toward_rad - facing_rad, math.tau)
+        off_beam_rad = abs(math.remainder(toward_rad + math.pi - lamp_rad, math.tau)) - self._beam_rad
+        # The least that the sensor must move before this post can be in sight.
+        short_mm = max(
+            distance_mm - self._range_mm,
+            distance_mm * min(off_beam_rad, 1),
+            min(distance_mm, chassis.swing_mm) * min(abs(bearing_rad) - self._view_rad, 1),
+        )
+        hidden_until_mm[number] = chassis.travel_mm + short_mm * _SURE_SHARE
+        if short_mm <= 0 and not any(
+            thing is not lamp and thing.shades(x_mm, y_mm, to_x, to_y) for thing in self._shades
+        ):
+            return distance_mm, bearing_rad
+        if bounce_rad is not None and distance_mm <= self._range_mm:
+            return _BOUNCE_DETOUR * distance_mm, bounce_rad
         return None

@@ -74,14 +74,16 @@ class Sonar:
         x_mm, y_mm, facing_rad = chassis.where_is(self._mount)
         along_x, along_y = math.cos(facing_rad), math.sin(facing_rad)
         half_rad = math.radians(self.half_angle_deg)
+        wide_cos, wide_sin = math.cos(half_rad + _FLAT_EXTRA_RAD), math.sin(half_rad + _FLAT_EXTRA_RAD)
         nearest_mm = math.inf
         for thing in self._things:
             to_x, to_y = thing.seen_from(x_mm, y_mm)
             ahead_mm, radius_mm = to_x * along_x + to_y * along_y, thing.radius_mm
-            if ahead_mm < -radius_mm or ahead_mm - radius_mm > nearest_mm:
+            aside_mm = abs(to_y * along_x - to_x * along_y)
+            if aside_mm * wide_cos - ahead_mm * wide_sin > radius_mm:  # well outside the beam, as most are
                 continue
             distance_mm = max(math.hypot(to_x, to_y), radius_mm)
-            off_rad = abs(math.atan2(to_y * along_x - to_x * along_y, ahead_mm))
+            off_rad = math.atan2(aside_mm, ahead_mm)
             if radius_mm:
                 off_rad -= math.asin(radius_mm / distance_mm)
             if not radius_mm and not (to_x and to_y):  # a face, and no corner

@@ -31,6 +31,7 @@ class World:
         rng, sensors = Dice(level, seed).stream, robot.sensors
         self.robot = robot
         self.now_ms = 0
+        self.random = rng("urandom")  # for the firmware's own use
         self.truth = truth = draw_truth(robot, arena, level, seed)
         self.chassis = Chassis(robot, truth, level, rng("slip"))
         self.judge = Judge(arena, robot.contest, self.chassis)
@@ -121,7 +122,10 @@ class World:
         self.button = button
         if button == "centre" and self.judge.started_ms is None:
             self.judge.started_ms = self.now_ms
-        self.at(self.now_ms + PRESS_MS, lambda: setattr(self, "button", None))
+        held_ms = (
+            0 if button == "centre" else getattr(self.robot.profile, "hold_ms", 0)
+        )  # a hub's only button
+        self.at(self.now_ms + max(PRESS_MS, held_ms), lambda: setattr(self, "button", None))
 
     def read_button(self) -> str | None:
         if self.on_button_read:
