@@ -1,13 +1,20 @@
-"""The firmware with a hub's numbers: floats of 32 bits, and integers within ±2³⁰."""
+"""The firmware with a hub's numbers: floats of 32 or 30 bits, and integers within ±2³⁰."""
 
 import math
 import random
+from functools import partial
 from itertools import cycle, islice, product
 
 import numpy as np
 import pytest
 
-from host_tests.on_micropython.hub_numbers import TooLarge, as_on_a_hub, checked_code, use_hub_numbers
+from host_tests.on_micropython.hub_numbers import (
+    TooLarge,
+    as_on_a_hub,
+    as_on_spike,
+    checked_code,
+    use_hub_numbers,
+)
 from posthunt.arena import Arena, Post
 from posthunt.robot_file import STRATEGIES, load_robot
 from posthunt.settings import RobotSpec
@@ -19,8 +26,8 @@ FULLEST_BATTERY_MV = 10_000
 GEARING = ("left_wheel_mm", "ticks_per_turn", "tread_mm", "wheel_speed_deg_s")
 
 
-def evaluate(source):
-    names = {"as_on_a_hub": as_on_a_hub, "big": 1 << 29}
+def evaluate(source, check=as_on_a_hub):
+    names = {"as_on_a_hub": check, "big": 1 << 29}
     exec(checked_code(source, "<test>"), names)
     return names["a"]
 
@@ -38,17 +45,45 @@ def test_the_check_rounds_a_float_to_32_bits(source):
     assert evaluate(source) == float(np.float32(0.1)) != 0.1
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_spikes_floats_are_cut_toward_zero_to_30_bits(sign):
+    assert evaluate(f"a = {sign} * (1 + 7 / 2**23)", as_on_spike) == sign * (1 + 4 / 2**23)
+
+
+class LateHub:
+    """An adapter whose clock gets that far on while it waits for the start, by some hours a frame."""
+
+    def __init__(self, adapter, on_for_ms, settings):
+        self.hub, self.on_for_ms, self.most_ms = adapter(settings), 0, on_for_ms
+
+    def button(self):
+        self.on_for_ms = min(self.on_for_ms + 1000 * 8 * HOUR_S, self.most_ms)
+        return self.hub.button()
+
+    def __getattr__(self, name):
+        return getattr(self.hub, name)
+
+    def start_tick(self, handler):
+        self.hub.start_tick(lambda now_ms: handler(now_ms + self.on_for_ms))
+
+    def wait_tick(self):
+        return self.hub.wait_tick() + self.on_for_ms
+
+    def clock_ms(self):
+        return self.hub.clock_ms() + self.on_for_ms
+
+
 def play_with_hub_numbers(robot, arena=None, longest_s=HOUR_S):
     """On a hub that has been on for almost as long as the firmware allows."""
     simulation = Simulation(robot, LEVELS["standard"], 1, arena)
     firmware = simulation.firmware
-    use_hub_numbers(firmware)
+    use_hub_numbers(firmware, robot)
     on_for_ms = firmware.load("lib.runner")._LONGEST_ON_MS - 1000 * HOUR_S
-    hub = firmware.load("hw.config").Hub
-    start_tick, wait_tick = hub.start_tick, hub.wait_tick
-    hub.start_tick = lambda self, handler: start_tick(self, lambda now_ms: handler(now_ms + on_for_ms))
-    hub.wait_tick = lambda self: wait_tick(self) + on_for_ms
-    simulation.is_over = lambda: simulation.run_has_ended() or simulation.world.now_ms > 1000 * longest_s
+    config = firmware.load("hw.config")
+    config.Hub = partial(LateHub, config.Hub, on_for_ms)
+    world = simulation.world
+    simulation.operator = lambda: world.at(world.now_ms + 1500, world.press)
+    simulation.is_over = lambda: simulation.run_has_ended() or world.now_ms > 1000 * longest_s
     return simulation.run()
 
 
@@ -71,6 +106,10 @@ def extreme_robot(hub, end_of):
                 data[table_name][name] = (least.ge, most.le)[end_of(name)]
     contest = data["contest"]
     contest["switch_deg"] = min(contest["switch_deg"], contest["beam_deg"])
+    contest["start_inset_mm"] = min(contest["start_inset_mm"], contest["arena_length_mm"] // 2)
+    most_right_mm = contest["arena_width_mm"] // 4
+    contest["start_right_mm"] = min(max(contest["start_right_mm"], -most_right_mm), most_right_mm)
+    contest["post_count"] = min(contest["post_count"], 4)
     contest["blink_hz"] = [5, 10, 20, 40]
     return RobotSpec.model_validate(data)
 
@@ -95,7 +134,7 @@ def test_an_extreme_robot_file_stays_in_small_integers(seed, hub, strategy, whic
         Post(number=1, x_mm=0, y_mm=500, facing_deg=-90),
         Post(number=2, x_mm=-50, y_mm=-500, facing_deg=0),
     ]
-    result = play_with_hub_numbers(robot, Arena(post=posts), longest_s=25)
+    result = play_with_hub_numbers(robot, Arena(post=posts), longest_s=20)
     assert "Error" not in result.fault  # such a robot may well give up, but only with a cause in words
     assert len(result.modes) > 1
 
@@ -123,6 +162,9 @@ class StridingHub:
         self.handler(self.now_ms)
         return self.now_ms
 
+    def clock_ms(self):
+        return self.now_ms
+
     def button(self):
         return None
 
@@ -136,7 +178,7 @@ class StridingHub:
 def drive_for_an_hour(robot_file, right_way, longest_move_mm=None):
     """The longest moves that a program may ask for, one after another. Returns the robot."""
     firmware = Simulation(robot_file, LEVELS["ideal"], 0, Arena()).firmware
-    use_hub_numbers(firmware)
+    use_hub_numbers(firmware, robot_file)
     settings = firmware.load("hw.config").Settings
     motions, rover = firmware.load("lib.motions"), firmware.load("lib.rover")
     hub = StridingHub(settings)

@@ -7,63 +7,91 @@ import pytest
 
 from playback.player import Player
 from playback.tape import record
+from posthunt.arena import Arena, Post
 from posthunt.firmware import PACKAGES, firmware_root
+from posthunt.hubs.profiles import PROFILES
 from posthunt.robot_file import STRATEGIES, load_robot
 
-HUBS = ["spike", "ev3"]
+HUNTERS = [name for name, profile in PROFILES.items() if profile.hunts]
+TWO_POSTS = [
+    Post(number=1, x_mm=1100, y_mm=0, facing_deg=180),
+    Post(number=2, x_mm=1900, y_mm=600, facing_deg=-90),
+]
+# A 64-bit interpreter holds at least this many times what the hub's 32-bit one does, for this firmware.
+WIDER_HEAP = 1.4
 
 
 @cache
 def tape_of(hub, strategy):
-    return record(load_robot(hub).changed("contest", strategy=strategy), seed=1)
+    """The hunt is the same on every hub, so one run is of a whole arena and the others of a short one."""
+    arena = None if (hub, strategy) == ("spike", "planner") else Arena(post=TWO_POSTS)
+    return record(load_robot(hub).changed("contest", strategy=strategy), seed=1, arena=arena)
 
 
-def opening_of(hub):
-    tape = tape_of(hub, "planner")
-    return replace(tape, steps=tape.steps[:1000])
+@cache
+def program_tape_of(hub):
+    return record(load_robot(hub), 1, arena=Arena(), program=firmware_root() / "docs/examples/spin_180.py")
+
+
+def assert_follows(player, tape, **keywords):
+    playback = player.play(**keywords)
+    assert (playback.difference, playback.fault) == ("", "")
+    assert playback.modes == tape.modes
+    assert playback.played == len(tape.entries) > 1000
+    return playback
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
-@pytest.mark.parametrize("hub", HUBS)
+@pytest.mark.parametrize("hub", HUNTERS)
 def test_a_whole_run_has_the_same_modes_and_duties_as_on_cpython(micropython, hub, strategy, tmp_path):
     tape = tape_of(hub, strategy)
     assert tape.result.taken and tape.result.modes[-1] == "finished"
-    playback = Player(micropython, tape, tmp_path).play()
-    assert (playback.difference, playback.fault) == ("", "")
-    assert playback.modes == tape.modes
-    assert playback.steps == len(tape.steps)
+    assert_follows(Player(micropython, tape, tmp_path), tape)
+
+
+@pytest.mark.parametrize("hub", PROFILES)
+def test_so_has_a_teams_program(micropython, hub, tmp_path):
+    tape = program_tape_of(hub)
+    assert abs(tape.result.samples[-1].true[2]) > 170
+    assert_follows(Player(micropython, tape, tmp_path), tape)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_a_run_fits_spikes_heap_and_one_of_half_the_size_does_not(micropython_129, strategy, tmp_path):
+    player = Player(micropython_129, tape_of("spike", strategy), tmp_path)
+    heap_bytes = round(WIDER_HEAP * PROFILES["spike"].heap_bytes)
+    assert player.fits(heap_bytes) and not player.fits(heap_bytes // 2)
 
 
 def test_a_firmware_that_drives_otherwise_is_found_out(micropython, tmp_path):
-    tape = opening_of("ev3")
+    tape = tape_of("ev3", "planner")
     player = Player(micropython, tape, tmp_path)
     player.install("hw/config.py", tape.sources["hw/config.py"] + "    ramp_mm_s2 = 1000\n")
-    assert ".dc got" in player.play().difference
+    assert player.play().difference.count(".dc(") == 2
 
 
-@pytest.mark.parametrize("hub", HUBS)
-def test_every_module_imports(micropython, hub, tmp_path):
-    """Those that main.py never reaches too, such as the API for a team's own programs."""
+def test_only_the_run_itself_is_measured(micropython_129, tmp_path):
+    tape = tape_of("ev3", "planner")
+    playback = assert_follows(Player(micropython_129, tape, tmp_path), tape, measure=True)
+    assert playback.timed_ms == pytest.approx(tape.result.changes[-1].time_ms, abs=50)
+    assert 0 < playback.timed_calls < len(tape.entries)
+    assert playback.peak_bytes > playback.own_bytes > 0
+
+
+def test_every_module_imports(micropython, tmp_path):
+    """Those that main.py never reaches too. Each adapter is imported by its own hub's playback."""
     root = firmware_root()
-    tape = opening_of(hub)
-    paths = {path.relative_to(root).as_posix() for name in PACKAGES for path in (root / name).glob("*.py")}
-    paths -= {f"hw/{other}.py" for other in HUBS if other != hub}
+    tape = replace(tape_of("ev3", "planner"), entries=[])
+    paths = {path.relative_to(root).as_posix() for name in PACKAGES for path in (root / name).rglob("*.py")}
+    paths = {path for path in paths if not path.startswith("hw/")}
     player = Player(micropython, tape, tmp_path)
     for path in paths - tape.sources.keys():
         player.install(path, (root / path).read_text(encoding="utf-8"))
     names = sorted(path.removesuffix(".py").replace("/", ".") for path in paths)
     script = f"""
 from playback.on_micropython.deck import Deck
-from playback.on_micropython.fakes import install
-install({hub!r}, Deck(None))
+Deck(open("tape", "rb"))
 print(len([__import__(name) for name in {names}]))
 """
     assert "lib.rover" in names
     assert player.run(script) == str(len(names))
-
-
-def test_the_stopwatch_times_every_step_and_both_updates(micropython, tmp_path):
-    tape = opening_of("spike")
-    timing = Player(micropython, tape, tmp_path).time(1 << 20)
-    assert len(timing.step_ns) == len(tape.steps)
-    assert len(timing.plain_ns) == len(timing.pose_ns) == len(timing.batch_steps) > 1

@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-from array import array
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,19 +19,15 @@ class Crashed(Exception):
 @dataclass
 class Playback:
     modes: list[list[str]]  # each mode entered, with the reason
-    steps: int  # played before the tape ended, or the firmware left it
-    difference: str  # how it left the tape; empty if it did not
     fault: str  # what the firmware showed, if it ended the run with a fault
-    own_bytes: int  # of heap, held by the fakes before the firmware was loaded
-    peak_bytes: int = 0  # the most that the firmware held, if that was asked for
-
-
-@dataclass
-class Timing:
-    step_ns: list[float]
-    batch_steps: list[int]  # after which each batch of updates was timed
-    plain_ns: list[float]  # for one update, in each batch
-    pose_ns: list[float]
+    played: int  # entries, before the tape ended or the firmware left it
+    difference: str  # how it left the tape; empty if it did not
+    own_bytes: int  # of heap, held by the deck before the firmware was loaded
+    # The rest hold only if it was measured.
+    peak_bytes: int  # the most that the firmware held
+    firmware_us: float  # from the start button to the run's end, without collections and the vendor's calls
+    timed_calls: int  # into the vendor's modules, in that time
+    timed_ms: int  # that time on the simulator's clock
 
 
 class Player:
@@ -48,7 +43,9 @@ class Player:
         self._compiler = interpreter.with_name("mpy-cross")
         for path, text in (tape.sources | own).items():
             self.install(path, text)
-        self._tape_bytes = (folder / "tape").write_bytes(tape.as_bytes())
+        for name in tape.folders:  # on a computer, 1.13 lists a missing folder as empty, so none is ever made
+            (folder / name).mkdir(parents=True, exist_ok=True)
+        (folder / "tape").write_bytes(tape.as_bytes())
 
     def install(self, path: str, text: str) -> None:
         file = self.folder / path
@@ -66,28 +63,22 @@ class Player:
             raise Crashed(process.stdout + process.stderr)
         return process.stdout.strip().rpartition("\n")[2]
 
-    def play(self, heap_bytes: int = _ROOMY_HEAP_BYTES, weigh: bool = False) -> Playback:
-        """The tape is read from its file a step at a time, so it takes next to no heap."""
-        code = f"from {_PACKAGE}.play import play; play({self._tape.robot.hub!r}, {weigh})"
-        return Playback(**json.loads(self.run(code, heap_bytes)))
+    def play(self, heap_bytes: int = _ROOMY_HEAP_BYTES, measure: bool = False) -> Playback:
+        """The tape is read from its file a little at a time, so it takes next to no heap."""
+        report = json.loads(self.run(f"from {_PACKAGE}.play import play; play({measure})", heap_bytes))
+        calls = [f"{self._tape.names[n]}({', '.join(map(str, args))})" for n, args in report["difference"]]
+        where = f"entry {report['played']}: " if calls else ""
+        return Playback(**report | {"difference": where + " in place of ".join(calls)})
+
+    def own_bytes(self) -> int:
+        """The heap that the deck holds, which a hub has no need of."""
+        code = f"from {_PACKAGE}.play import Deck, Scales; print(Scales(Deck(open('tape', 'rb'))).own_bytes)"
+        return int(self.run(code))
 
     def fits(self, heap_bytes: int) -> bool:
-        """True if the whole run is played as recorded in a heap of that size. It must play in a roomy one."""
+        """True if the whole run is played as recorded in a heap of that size, beside the deck's own."""
         try:
-            playback = self.play(heap_bytes)
+            playback = self.play(heap_bytes + self.own_bytes())
         except Crashed:  # a MemoryError, or the tape's reader losing its place after one
             return False
         return not playback.difference and playback.modes == self._tape.modes
-
-    def time(self, heap_bytes: int) -> Timing:
-        """The tape is held in memory, on top of `heap_bytes`, so that no system call comes between steps."""
-        steps = len(self._tape.steps)
-        code = f"from {_PACKAGE}.stopwatch import time_steps; time_steps({self._tape.robot.hub!r}, {steps})"
-        report = json.loads(self.run(code, heap_bytes + round(1.03 * (self._tape_bytes + 8 * steps))))
-        if report["difference"]:
-            raise Crashed(report["difference"])
-        step_ns, plain_ns, pose_ns = (
-            array("f", (self.folder / name).read_bytes()).tolist()
-            for name in ("step_ns", "plain_ns", "pose_ns")
-        )
-        return Timing(step_ns, list(range(0, steps, report["batch_every"])), plain_ns, pose_ns)

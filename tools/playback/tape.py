@@ -1,69 +1,41 @@
-"""Records what passes between the firmware and the vendor's modules in a simulated run, step by step.
+"""Records each call that the firmware makes into a vendor's module in a simulated run, in order.
 
-A step lasts from one wait to the next, and includes the timer's handler. A channel is one function of one
-device, such as "port.A.motor.get" or "Motor(B).dc".
+It knows no vendor: whatever a stand-in hands out that is not plain data becomes a numbered *thing*. While it
+records, time passes and interrupts run only within those calls, so that a playback can put them just there.
+on_micropython/deck.py describes the tape's form.
 """
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from enum import Enum
+from array import array
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from pathlib import Path
-from types import GeneratorType
-from typing import Any, NamedTuple
+from typing import Any
 
+from posthunt.arena import Arena
 from posthunt.hubs.tree import source_tree
 from posthunt.settings import RobotSpec
 from posthunt.sim.levels import LEVELS
 from posthunt.sim.simulation import Result, Simulation
+from posthunt.sim.standins.micropython import common_modules
 
-_VENDOR_MODULES = ("hub", "machine", "utime", "pybricks.ev3devices", "pybricks.hubs", "pybricks.tools")
-_DEVICES = {
-    "Motor",
-    "UltrasonicSensor",
-    "ColorSensor",
-    "TouchSensor",
-    "InfraredSensor",
-    "EV3Brick",
-    "StopWatch",
-}
-_READS = {"get", "info", "value", "is_pressed", "voltage", "ticks_ms"}
-_READS |= {"angle", "distance", "reflection", "pressed", "time", "read_input_byte"}
-_LOOKUPS = {"beacon", "ticks_diff"}  # reads whose answer is filed under their first argument
-_WRITES = {"pwm", "dc"}
-_WAITS = {"sleep_ms", "wait"}
-_BOOT_MS = 1000  # the firmware starts once the hub has found its devices, so the fakes' are always there
-
-
-class Slice(NamedTuple):
-    """What one `next` ran of a generator. Each end is the innermost generator's file:line."""
-
-    owner: str  # the outermost generator's name
-    resumed: str
-    yielded: str
-
-    def __str__(self) -> str:
-        return f"{self.owner} {self.resumed} -> {self.yielded}"
-
-
-@dataclass
-class Step:
-    mode: str  # at its start
-    timer_fires: bool = False
-    main_runs: bool = False  # not when another timer call is queued, or while the main loop sleeps
-    reads: dict[str, list[Any]] = field(default_factory=dict)
-    lookups: dict[str, dict[int, Any]] = field(default_factory=dict)
-    writes: dict[str, list[int]] = field(default_factory=dict)
-    work: list[Slice | str] = field(default_factory=list)  # beyond what every step does
-    entered: str | None = None
-    time_ms: int = 0  # from the start button
+_INTERPRETERS_OWN = {"gc", "os", "uos", "array", "uarray", "sys"}  # a playback uses the real ones
+_TAKE_HANDLERS = {"Timer", "init", "irq"}
+_PLAIN = (int, float, str, bool, type(None))
+_INTERRUPT = -1
+_CLOCK = 0  # the thing that stands for a look at the adapter's clock, in which the timer may run too
+_BATCH = 16  # entries
 
 
 @dataclass
 class Tape:
     robot: RobotSpec
     sources: dict[str, str]  # the firmware that was recorded, by its path on the hub
-    steps: list[Step]
+    folders: set[str]  # that the run made on the hub
+    modules: dict[str, int]  # the thing that each is
+    things: list[dict[str, Any]]  # the attributes of each, as they were first read
+    names: list[str]  # of each thing, such as "hub.port.A.motor.pwm"
+    entries: list[list[Any]]
     result: Result
 
     @property
@@ -72,134 +44,162 @@ class Tape:
         return [[change.mode, change.reason] for change in self.result.changes]
 
     def as_bytes(self) -> bytes:
-        """For each step, five digits of length and then JSON."""
-        records = (
-            json.dumps(
-                [step.timer_fires, step.main_runs, step.reads, _pairs(step.lookups), step.writes],
-                separators=(",", ":"),
-                default=_as_json,
-            )
-            for step in self.steps
-        )
+        batches = [self.entries[first : first + _BATCH] for first in range(0, len(self.entries), _BATCH)]
+        head = [(len(self.things), self.modules), *self.things]
+        records = (json.dumps(each, separators=(",", ":")) for each in head + batches)
         return "".join(f"{len(record):05}{record}" for record in records).encode()
 
 
-def record(robot: RobotSpec, seed: int, level: str = "standard") -> Tape:
-    simulation = Simulation(robot, LEVELS[level], seed)
-    sources = {path: module.text for path, module in source_tree(simulation.spec).items()}
-    simulation.world.advance(_BOOT_MS)
+def record(
+    robot: RobotSpec,
+    seed: int,
+    level: str = "standard",
+    arena: Arena | None = None,
+    program: Path | None = None,
+) -> Tape:
+    """A run of main.py, or of the team's program at that path."""
+    simulation = Simulation(robot, LEVELS[level], seed, arena)
+    sources = {path: module.text for path, module in source_tree(simulation.spec, program).items()}
     recorder = _Recorder(simulation)
-    result = simulation.run()
-    for step in recorder.steps:
-        step.time_ms = simulation.world.judge.since_start_ms(step.time_ms)
-    return Tape(simulation.spec, sources, recorder.steps, result)
+    result = simulation.run(program)
+    return Tape(
+        simulation.spec,
+        sources,
+        simulation.disk.folders,
+        recorder.modules,
+        recorder.things,
+        recorder.names,
+        recorder.entries,
+        result,
+    )
 
 
 class _Recorder:
     def __init__(self, simulation: Simulation):
+        self.things: list[dict[str, Any]] = [{}]
+        self.names = ["Hub.clock_ms"]
+        self.modules: dict[str, int] = {}
+        self.entries: list[list[Any]] = []
         self._simulation = simulation
-        self.steps = [Step("boot", main_runs=True)]
-        self._mode = "boot"
-        self._looks = 0
-        self._has_timer = False
+        self._spies: dict[Any, _Spy] = {}
+        self._attributes: dict[tuple[int, str], Any] = {}  # as they were last read
+        self._handlers = 0
+        self._timing = False
+
+        self._meter = simulation.world.processor.meter
+        self._settle, self._meter.settle = self._meter.settle, lambda: None
         firmware = simulation.firmware
-        for name in firmware.modules.keys() & _VENDOR_MODULES:
-            firmware.modules[name] = _Spy(self, firmware.modules[name], "")  # type: ignore[assignment]
-        firmware.builtins["next"] = self._next
-        runner = firmware.load("lib.runner").Runner
-        enter = runner.enter
+        for name in sorted(firmware.modules.keys() - common_modules(simulation.spec.hub) - _INTERPRETERS_OWN):
+            firmware.modules[name] = spy = self.wrap(firmware.modules[name], name)
+            self.modules[name] = spy._number
+        firmware.on_load["hw.config"] = lambda config: self._watch_clock(config.Hub)
 
-        def note_mode(runner: Any, mode: str, reason: str) -> None:
-            self._mode = self.steps[-1].entered = mode
-            self.steps[-1].work.append(f"enter {mode}")
-            enter(runner, mode, reason)
+    def _watch_clock(self, hub_class: Any) -> None:
+        """Chores may run for long with no look at a device, until a handler has moved that clock on."""
+        clock_ms = hub_class.clock_ms
 
-        runner.enter = note_mode
+        def noted_clock_ms(hub: Any) -> int:
+            self.call(_CLOCK, lambda: None, (), {})
+            return clock_ms(hub)
 
-    def call(self, channel: str, function: Callable[..., Any], args: Any, keywords: dict[str, Any]) -> Any:
-        name = channel.rpartition(".")[2]
-        if name == "Timer":
-            self._has_timer = True
-            keywords["callback"] = self._in_own_step(keywords["callback"])
-        if name in _WAITS:
-            return self._wait(function, args)
-        result = function(*args, **keywords)
-        step = self.steps[-1]
-        if name in _READS:
-            step.reads.setdefault(channel, []).append(result)
-        elif name in _LOOKUPS:
-            step.lookups.setdefault(channel, {})[args[0]] = result
-        elif name in _WRITES:
-            step.writes.setdefault(channel, []).append(args[0])
-        elif name in _DEVICES:
-            return _Spy(self, result, f"{name}({args[0].name})." if args else f"{name}.")
-        elif name in ("show", "clear"):
-            step.work.append("display")
+        hub_class.clock_ms = noted_clock_ms
+
+    def wrap(self, value: Any, name: str) -> Any:
+        """What the firmware is handed in place of a stand-in's value."""
+        if type(value) in _PLAIN or isinstance(value, bytes):
+            return value
+        if type(value) in (list, tuple, set):
+            return type(value)([self.wrap(item, name) for item in value])
+        if type(value) is dict:
+            return {key: self.wrap(item, name) for key, item in value.items()}
+        key = value if isinstance(value, Hashable) else id(value)
+        if key not in self._spies:
+            self._spies[key] = _Spy(self, value, len(self.things))
+            self.things.append({})
+            self.names.append(name)
+        return self._spies[key]
+
+    def read(self, number: int, real: Any, name: str) -> Any:
+        value = self.wrap(getattr(real, name), f"{self.names[number]}.{name}")
+        if name not in self.things[number]:
+            self.things[number][name] = _encoded(value)
+        elif value != self._attributes[number, name]:
+            _extras(self.entries[-1]).setdefault("sets", []).append((number, name, _encoded(value)))
+        self._attributes[number, name] = value
+        return value
+
+    def call(self, number: int, function: Callable[..., Any], args: Any, keywords: dict[str, Any]) -> Any:
+        if self._meter.left < 0:
+            self._settle()
+        entry: list[Any] = [number, [arg if type(arg) is int else None for arg in args], None]
+        if self.names[number].rpartition(".")[2] in _TAKE_HANDLERS:
+            args = [self._noting(arg, place, entry) for place, arg in enumerate(args)]
+            keywords = {place: self._noting(arg, place, entry) for place, arg in keywords.items()}
+        try:
+            result = function(*map(_real, args), **{name: _real(arg) for name, arg in keywords.items()})
+        except Exception as error:
+            _extras(entry)["raises"] = type(error).__name__, error.args[:1]
+            self._add(entry)
+            raise
+        result = self.wrap(result, f"{self.names[number]}()")
+        entry[2] = _encoded(result)
+        for place, arg in enumerate(args):
+            if isinstance(arg, (bytearray, array)):
+                _extras(entry).setdefault("fills", []).append((place, list(arg)))
+        self._add(entry)
         return result
 
-    def _wait(self, function: Callable[..., None], args: Any) -> None:
-        robot = self._simulation.robot
-        if robot and robot.ir.count != self._looks:
-            self._looks = robot.ir.count
-            self.steps[-1].work.append("IR look")
-        function(*args)
-        if self.steps[-1].main_runs:
-            if self._has_timer and args == (1,):
-                return  # it polls for the timer's call, and the fakes make that in the first such sleep
-            self._begin_step()
-        self.steps[-1].main_runs = True
+    def _noting(self, handler: Any, place: int | str, entry: list[Any]) -> Any:
+        if isinstance(handler, _Spy) or not callable(handler):
+            return handler
+        number, self._handlers = self._handlers, self._handlers + 1
+        _extras(entry).setdefault("handlers", []).append((place, number))
 
-    def _in_own_step(self, callback: Callable[[Any], None]) -> Callable[[Any], None]:
-        def fire(timer: Any) -> None:
-            self._begin_step().timer_fires = True
-            callback(timer)
+        def interrupt(source: Any) -> None:
+            source = self.wrap(source, "the handler's argument")
+            self._add([_INTERRUPT, number, _encoded(source)])
+            handler(source)
 
-        return fire
+        return interrupt
 
-    def _begin_step(self) -> Step:
-        self.steps.append(Step(self._mode, time_ms=self._simulation.world.now_ms))
-        return self.steps[-1]
-
-    def _next(self, iterator: Any, *default: Any) -> Any:
-        if not isinstance(iterator, GeneratorType) or iterator.__name__ == "<genexpr>":
-            return next(iterator, *default)
-        resumed = _place(iterator)
-        try:
-            return next(iterator, *default)
-        finally:
-            self.steps[-1].work.append(Slice(iterator.__name__, resumed, _place(iterator)))
+    def _add(self, entry: list[Any]) -> None:
+        if self._simulation.is_under_way() != self._timing:
+            self._timing = not self._timing
+            _extras(entry)["timing"] = self._timing, self._simulation.world.now_ms
+        self.entries.append(entry)
 
 
 class _Spy:
-    """Stands for a vendor's module, device or function, and reports each call under its channel's name."""
+    """Stands for a vendor's module, class, device, function or constant."""
 
-    def __init__(self, recorder: _Recorder, real: Any, prefix: str):
-        self._recorder, self._real, self._prefix = recorder, real, prefix
+    def __init__(self, recorder: _Recorder, real: Any, number: int):
+        self._recorder, self._real, self._number = recorder, real, number
 
     def __getattr__(self, name: str) -> Any:
-        real = getattr(self._real, name)
-        if isinstance(real, int | None):
-            return real
-        vars(self)[name] = _Spy(self._recorder, real, f"{self._prefix}{name}.")
-        return vars(self)[name]
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self._recorder.read(self._number, self._real, name)
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        return self._recorder.call(self._prefix[:-1], self._real, args, keywords)
+        return self._recorder.call(self._number, self._real, args, keywords)
 
 
-def _place(generator: Any) -> str:
-    while isinstance(generator.gi_yieldfrom, GeneratorType):
-        generator = generator.gi_yieldfrom
-    if generator.gi_frame is None:
-        return "return"
-    return f"{Path(generator.gi_code.co_filename).name}:{generator.gi_frame.f_lineno}"
+def _real(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(_real, value))
+    return value._real if isinstance(value, _Spy) else value
 
 
-def _pairs(lookups: dict[str, dict[int, Any]]) -> dict[str, list[tuple[int, Any]]]:
-    return {
-        channel: list(answers.items()) for channel, answers in lookups.items()
-    }  # JSON has no integer keys
+def _extras(entry: list[Any]) -> dict[str, Any]:
+    if len(entry) == 3:
+        entry.append({})
+    return entry[3]
 
 
-def _as_json(buttons: set[Enum]) -> list[str]:
-    return [button.name for button in buttons]
+def _encoded(value: Any) -> Any:
+    """Plain data and lists of it are themselves. All else is a dictionary of one key, which names its kind."""
+    if type(value) in _PLAIN or (type(value) is list and all(type(item) in _PLAIN for item in value)):
+        return value
+    if isinstance(value, _Spy):
+        return {"thing": value._number}
+    return {type(value).__name__: list(map(_encoded, value.items() if type(value) is dict else value))}

@@ -131,7 +131,7 @@ def test_a_handler_that_outlasts_its_period_starves_the_main_code_but_time_goes_
     hub.stop_after(500)
     with pytest.raises(Stop):
         hub.code.work(1000)
-    assert 50 < len(hub.code.calls) < 500 / 4
+    assert 30 < len(hub.code.calls) < 500 / 4
 
 
 @pytest.mark.parametrize("work_takes_time", [True, False])

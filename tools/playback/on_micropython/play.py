@@ -1,54 +1,101 @@
-"""Plays main.py against the tape, and prints the modes it entered and the heap it held, as JSON."""
+"""Plays main.py against the tape, and prints the modes it entered, its heap and its time, as JSON."""
 
 import gc
 
 from micropython import const
 from ujson import dumps
+from utime import ticks_diff
 
 from playback.on_micropython.deck import Deck, Eject
-from playback.on_micropython.fakes import install
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from typing import Any
 
-_WEIGH_EVERY = const(16)  # steps
+_COLLECT_EVERY = const(12)  # batches, which leave about as much garbage as a hub's heap has room for
+_WEIGH_EVERY = const(96)
 
 
-def run_main(deck: Deck) -> None:
-    deck.load()
+class Scales:
+    """Collects between the firmware's turns, so that none is timed, and notes what the heap then holds."""
+
+    def __init__(self, deck: Deck):
+        self._deck = deck
+        self._batches = 0
+        self.own_bytes = self.peak_bytes = _held_bytes()
+        self.idle_us = self.idle_calls = 0
+
+    def between_batches(self) -> None:
+        deck = self._deck
+        self._batches += 1
+        if deck.timing:
+            gc.disable()
+            self._time_a_call(deck, deck.idle)
+        else:
+            gc.enable()
+        if self._batches % _WEIGH_EVERY == 0:
+            self.peak_bytes = max(self.peak_bytes, _held_bytes())
+        elif self._batches % _COLLECT_EVERY == 0:
+            gc.collect()
+
+    def _time_a_call(self, deck: Deck, idle: "Any") -> None:
+        """What the way out of the deck and back in takes, in the heap as it now is."""
+        idle()
+        resumed_us = deck.resumed_us
+        idle()
+        self.idle_us += ticks_diff(deck.paused_us, resumed_us)
+        self.idle_calls += 1
+
+
+def play(measure: bool) -> None:
+    deck = Deck(open("tape", "rb"))
+    scales = Scales(deck)
+    if measure:
+        deck.between_batches = scales.between_batches
+    modes: "list[tuple[str, str]]" = []
+    runners: "list[Any]" = []
     try:
+        _watch(deck, modes, runners)
         __import__("main")
     except Eject:
         pass
+    gc.enable()
+    report = {
+        "modes": modes,
+        "fault": runners[0].run.fault if runners else "",
+        "played": deck.played,
+        "difference": deck.difference,
+        "own_bytes": scales.own_bytes,
+        "peak_bytes": scales.peak_bytes - scales.own_bytes,
+        "firmware_us": deck.firmware_us - deck.timed_calls * scales.idle_us / max(scales.idle_calls, 1),
+        "timed_calls": deck.timed_calls,
+        "timed_ms": deck.timed_ms,
+    }
+    print(dumps(report))
 
 
-def play(hub: str, weigh: bool) -> None:
-    deck = Deck(open("tape", "rb"))
-    install(hub, deck)
-    own_bytes = peak_bytes = _held_bytes()
-    modes = []
-    faults = [""]
+def _watch(deck: Deck, modes: "list[tuple[str, str]]", runners: "list[Any]") -> None:
+    from hw.config import Hub
 
-    def note_heap() -> None:
-        nonlocal peak_bytes
-        if deck.steps % _WEIGH_EVERY == 0:
-            peak_bytes = max(peak_bytes, _held_bytes())
+    clock_ms, clock = Hub.clock_ms, deck.things[0]
+
+    def noted_clock_ms(hub: "Any") -> int:
+        clock()
+        return clock_ms(hub)
+
+    Hub.clock_ms = noted_clock_ms  # type: ignore[assignment, method-assign]
+    try:
+        from lib.runner import Runner
+    except ImportError:  # a team's program has none
+        return
+    enter = Runner.enter
 
     def note_mode(runner: "Any", mode: str, reason: str) -> None:
         modes.append((mode, reason))
+        runners[:] = [runner]
         enter(runner, mode, reason)
-        faults[0] = runner.run.fault
 
-    if weigh:
-        deck.between_steps = note_heap
-    from lib.runner import Runner
-
-    enter = Runner.enter
     Runner.enter = note_mode  # type: ignore[assignment, method-assign]
-    run_main(deck)
-    report = {"modes": modes, "steps": deck.steps, "difference": deck.difference, "fault": faults[0]}
-    print(dumps(dict(report, own_bytes=own_bytes, peak_bytes=peak_bytes - own_bytes)))
 
 
 def _held_bytes() -> int:

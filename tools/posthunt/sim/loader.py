@@ -14,6 +14,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from posthunt.firmware import PACKAGES, firmware_root, supplied_source
+from posthunt.runlog.line_marks import marked
 from posthunt.settings import RobotSpec
 from posthunt.sim.metering import METER, add_meter
 from posthunt.sim.processor import Processor
@@ -67,7 +68,12 @@ class Firmware:
         """Runs main.py, or a user's program, which may import modules that lie beside it."""
         self._program_folder = program.parent if program else None
         self.users_files = {str(program)} if program else set()
-        self._execute(self.compile(program or self.root / "main.py"), ModuleType("__main__"))
+        code = (
+            self.compile(program, marked(program.read_bytes(), ""))
+            if program
+            else self._firmwares_code("main")
+        )
+        self._execute(code, ModuleType("__main__"))
 
     def compile(self, path: Path, source: bytes | None = None) -> CodeType:
         label = path.relative_to(self.root) if path.is_relative_to(self.root) else path
@@ -92,7 +98,7 @@ class Firmware:
         if not path or not path.is_file():
             raise ImportError(f"no module named '{name}' on this hub")
         self.users_files.add(str(path))
-        return self.compile(path)
+        return self.compile(path, marked(path.read_bytes(), path.name))
 
     def _execute(self, code: CodeType, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self.builtins

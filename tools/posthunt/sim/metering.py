@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from posthunt.sim.costs import COMPREHENSIONS, LAP, Function, Scope, own_nodes
+from posthunt.sim.costs import COMPREHENSIONS, IN_A_RUN, LAP, Function, Scope, own_nodes
 
 METER = "<meter>"  # its name among the built-ins, which no program can spell
 
@@ -122,8 +122,7 @@ class _Meterer:
             return []
         if self._label:
             return [_placed(ast.Expr(self._charge(counts, place)), place)]
-        amount = ast.Constant(float(round(counts)))  # CPython subtracts floats faster than large integers
-        counter: list[ast.stmt] = [ast.AugAssign(_meter("left", ast.Store()), ast.Sub(), amount)]
+        counter: list[ast.stmt] = [ast.AugAssign(_meter("left", ast.Store()), ast.Sub(), _amount(counts))]
         if settles:
             is_spent = ast.Compare(_meter("left"), [ast.Lt()], [ast.Constant(0.0)])
             counter.append(ast.If(is_spent, [ast.Expr(ast.Call(_meter("settle"), [], []))], []))
@@ -131,10 +130,16 @@ class _Meterer:
 
     def _charge(self, counts: float, place: ast.AST) -> ast.expr:
         arguments: list[ast.expr] = [
-            ast.Constant(float(round(counts))),
+            _amount(counts),
             ast.Constant(self._label.rstrip(".")),
         ]
         return _placed(ast.Call(_meter("charge"), arguments, []), place)
+
+
+def _amount(counts: float) -> ast.Constant:
+    return ast.Constant(
+        float(round(IN_A_RUN * counts))
+    )  # CPython subtracts floats faster than large integers
 
 
 def _meter(name: str, context: ast.expr_context | None = None) -> ast.Attribute:

@@ -129,6 +129,9 @@ class Simulation:
             return self._result(crash, stop.args[0])
         return self._result(crash, world.judge.broken_rule(world.now_ms))
 
+    def is_under_way(self) -> bool:
+        return self.world.judge.started_ms is not None and self.probe.finished_ms() is None
+
     def run_has_ended(self) -> bool:
         world, finished_ms = self.world, self.probe.finished_ms()
         if finished_ms is None:
@@ -150,7 +153,7 @@ class Simulation:
     def _sample(self) -> None:
         world = self.world
         self._samples.append(Sample(world.now_ms, world.chassis.pose(), self.probe.pose()))
-        if world.judge.started_ms is not None and self.probe.finished_ms() is None:
+        if self.is_under_way():
             self._note_work()
         if self.is_over() or world.now_ms >= world.judge.deadline_ms():
             world.processor.halt(Stop(world.judge.broken_rule(world.now_ms)))

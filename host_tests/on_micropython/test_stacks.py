@@ -1,0 +1,55 @@
+"""Imports and calls fit SPIKE's two stacks, with a quarter to spare."""
+
+from functools import cache
+
+import pytest
+
+from host_tests.on_micropython.stacks import C_STACK_BYTES, PYTHON_STACK_BYTES, Stacks
+from posthunt.arena import Arena, Post
+from posthunt.firmware import firmware_root
+from posthunt.robot_file import STRATEGIES, load_robot
+from posthunt.sim.levels import LEVELS
+from posthunt.sim.simulation import Simulation
+
+LIMITS = {"c_bytes": C_STACK_BYTES * 3 // 4, "python_bytes": PYTHON_STACK_BYTES * 3 // 4}
+# The second faces away, so that the robot must go round it.
+POSTS = [
+    Post(number=1, x_mm=1100, y_mm=0, facing_deg=180),
+    Post(number=2, x_mm=1900, y_mm=600, facing_deg=90),
+]
+
+
+@cache
+def stacks_of(strategy=None, program=None):
+    robot = load_robot("spike").changed("contest", strategy=strategy, time_limit_s=60)
+    stacks = Stacks(Simulation(robot, LEVELS["ideal"], 0, Arena(post=[] if program else POSTS)))
+    result = stacks.run(program)
+    assert not result.fault and (program or result.taken == [1, 2])
+    return stacks
+
+
+@pytest.mark.parametrize("stack", LIMITS)
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_the_hunt_fits(strategy, stack):
+    used_bytes, path = stacks_of(strategy).deepest(stack)
+    assert used_bytes <= LIMITS[stack], path
+
+
+@pytest.mark.parametrize("stack", LIMITS)
+def test_a_teams_program_fits(stack):
+    used_bytes, path = stacks_of(program=firmware_root() / "docs" / "examples" / "route.py").deepest(stack)
+    assert used_bytes <= LIMITS[stack], path
+
+
+@pytest.mark.parametrize("stack", LIMITS)
+def test_a_program_that_calls_too_deep_is_found_out(tmp_path, stack):
+    program = tmp_path / "program.py"
+    program.write_text("def down(n, a=0, b=0, c=0):\n    return n and down(n - 1)\n\ndown(18)\n")
+    used_bytes, path = stacks_of(program=program).deepest(stack)
+    assert used_bytes > LIMITS[stack] and path.count("down") == 19
+
+
+def test_a_program_that_imports_too_deep_is_found_out(tmp_path):
+    for depth in range(8):
+        (tmp_path / f"m{depth}.py").write_text(f"import m{depth + 1}" if depth < 7 else "")
+    assert stacks_of(program=tmp_path / "m0.py").deepest("c_bytes")[0] > LIMITS["c_bytes"]
