@@ -1,6 +1,7 @@
 """The real recorder on a scripted robot, with no simulator. It runs on CPython and on MicroPython alike."""
 
 from lib.mode_log import ModeLog
+from lib.moves import at
 from lib.odometry import Odometry
 from lib.pose import Pose
 
@@ -16,7 +17,7 @@ def mapped_post(id, x_mm, y_mm, spread_mm):
 
 
 class Rig:
-    def __init__(self, time_limit_s=300, now_ms=5000):
+    def __init__(self, time_limit_s=300, now_ms=5000, kind=ModeLog):
         settings = Things(
             robot="spike", order=[1, 2, 3, 4], time_limit_s=time_limit_s, tread_mm=128.0, left_wheel_mm=88.0,
             right_wheel_mm=88.0, ticks_per_turn=360.0, width_mm=160, nose_mm=90, tail_mm=110,
@@ -34,9 +35,11 @@ class Rig:
                 has_files=False,
                 battery_mv=lambda: self.battery_mv,
                 log_requested=lambda: False,
+                wait_tick=lambda: self.robot.now_ms + 4,
             ),
             now_ms=now_ms,
             late_frames=0,
+            chores=[],
             devices={part: Things(wanted=True) for part in settings.ports},
             loose_cable="",
             pose=Pose(Odometry(88.0, 88.0, 128.0, 360.0)),
@@ -47,7 +50,7 @@ class Rig:
             touch=Things(on=False),
             ir=Things(eyes=[Things(sightings=[]), Things(sightings=[])]),
         )
-        self.recorder = ModeLog(self.robot)
+        self.recorder = kind(self.robot)
         self.wheels = (0, 0)  # ticks a tick
 
     def start(self, mode="survey", program="planner"):
@@ -121,3 +124,24 @@ def little_of_everything(rig):
     rig.run.measured.update({"lag_ms": 85, "floor_offset_pct": -3})
     rig.wait(2000)
     return rig.finish("fault", "no front sonar on C")
+
+
+def a_mission(rig):
+    """A program that declares its start, drives, turns until it is touched, and opens no sensor."""
+    log = rig.recorder
+    for part, device in rig.robot.devices.items():
+        device.wanted = part.endswith("motor")
+    log.start("mission")
+    rig.robot.pose.reset(200, 300, 0)
+    log.declared()
+    for line, name, amount, goal, wheels, outcome in (
+        (7, "straight", 500, (700, 300, 0), (2, 2), "done"),
+        ("arm.py:3", "turn", 90, (None, None, 90), (1, -1), "contact"),
+    ):
+        at(line)
+        log.begin(name, (amount,), goal)
+        rig.wheels = wheels
+        rig.wait(1300 if name == "straight" else 300)
+        log.end(outcome)
+    log.finish(None)
+    return b"".join(log.log.pieces())

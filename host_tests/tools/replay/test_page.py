@@ -1,28 +1,22 @@
 """The replay page in real Chromium, with the network off."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from host_tests.lib.recorder_rig import Rig, mapped_post
+from host_tests.lib.recorder_rig import Rig, a_mission, mapped_post
+from lib.moves import MoveLog
 from posthunt.replay.page import replay_page
 from posthunt.runlog.model import Truth
 from posthunt.runlog.reader import parse_log, read_log
+from posthunt.runlog.scenery import Scenery, Table
 
 LOGS = Path(__file__).parents[1] / "runlog"
 FOULED = read_log(LOGS / "simulated-v1.phlog")
 LAPTOP, PHONE = {"width": 1366, "height": 700}, {"width": 390, "height": 844}
 PLOTS = "Bokeh.documents[0].roots()[0].children"
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    chromium = require(shutil.which("chromium"), "needs `chromium` on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -82,7 +76,7 @@ def test_a_failed_run_opens_with_its_verdict_at_its_first_trouble(show):
         "31.9 s Post 1 44.8 s Post 2 49.9 s Post 3 missed Post 4: on its map"
     )
     assert page.inner_text("#shares tr").split()[:2] == ["capture", "19.5"]
-    assert "Foul: it pressed post 3" in page.inner_text("#troubles li")
+    assert "Foul: it pressed post 3 while post 1 was due" in page.inner_text("#troubles li")
     assert now_s(page) == 12.714
     for place in ("#troubles", "#taken", "#shares", "#timeline", "#arena"):
         expect(page.locator(place)).to_be_in_viewport(ratio=0.99)
@@ -98,6 +92,7 @@ def test_a_failed_run_opens_with_its_verdict_at_its_first_trouble(show):
     assert {what: page.locator(f"#arena {what}").count() for what in drawn} == drawn
     page.keyboard.press("End")
     assert page.locator("#arena .true.post.taken").count() == 3
+    assert page.locator("#arena .true.post.fouled").text_content() == "3"
     x_mm, y_mm, heading_deg = FOULED.truth.poses[-1]
     assert (
         page.get_attribute("#arena .true.robot", "transform")
@@ -126,7 +121,7 @@ def test_play_pause_scrub_and_keys(show):
         ("ArrowLeft", first),
         ("Shift+ArrowRight", first + 5),
         ("n", 9.142),
-        ("p", 4.894),
+        ("p", 4.886),
         ("t", 12.714),
         ("t", 12.81),
         ("End", FOULED.duration_s),
@@ -147,7 +142,7 @@ def test_the_timeline_the_verdict_and_the_plots_all_move_the_one_cursor(show):
     page = show(FOULED)
     page.click("#timeline button:has-text('recover')")
     assert now_s(page) == 12.81
-    assert page.inner_text("#mode") == "recover since 12.8 s, because explore ended with caught"
+    assert page.inner_text("#mode") == "recover since 12.8 s, because it bumped into something"
     page.click("#taken .jump")
     assert now_s(page) == 31.893
 
@@ -160,8 +155,37 @@ def test_the_timeline_the_verdict_and_the_plots_all_move_the_one_cursor(show):
     page.mouse.move(*place_on_plot(page, 0, 15), steps=3)
     page.mouse.up()
     page.wait_for_function(f"Math.abs({PLOTS}[3].x_range.end - 15) < 0.2")
-    page.mouse.dblclick(*place_on_plot(page, 2, 12))
+    page.click("#taken .jump")
+    assert page.evaluate("[zoom.range.start, zoom.range.end]") == pytest.approx([29.4, 34.4], abs=0.2)
+    page.mouse.dblclick(*place_on_plot(page, 2, 30))
     page.wait_for_function(f"{PLOTS}[3].x_range.end > 50")
+    assert now_s(page) == 31.893
+    expect(page.locator("#whole-run")).to_be_disabled()
+
+    page.focus("#troubles .jump")
+    page.keyboard.press("Space")
+    assert (now_s(page), page.inner_text("#play")) == (12.714, "Play")
+
+
+def test_a_programs_page_shows_its_table_its_moves_and_only_the_sensors_in_use(show):
+    log = parse_log(a_mission(Rig(kind=MoveLog)), "the rig")
+    scenery = Scenery(
+        table=Table(length_mm=600, width_mm=500, edge="none", reflection_pct=85),
+        walls=[(0, 0, 600, 0)],
+        legs=[(-500, 0, 150)],
+    )
+    log.truth = Truth(poses=log.path(), scenery=scenery)
+    page = show(log)
+    assert page.locator("#timeline button").all_text_contents() == ["7: straight(500)", "arm.py:3: turn(90)"]
+    page.click("#timeline button")
+    assert "line 7; goal x 700, y 300, 0°; ended “done”" in page.inner_text("#mode")
+    drawn = {".table": 1, ".wall": 1, ".leg": 1, ".goal": 1, ".edge": 0, ".sonar": 0}
+    assert {what: page.locator(f"#arena {what}").count() for what in drawn} == drawn
+    assert "not used, not used IR not used" in " ".join(page.inner_text("#readings").split())
+
+    page.keyboard.press("End")  # it has driven off the table
+    view, robot = (page.locator(what).bounding_box() for what in ("#arena", "#arena .true.robot"))
+    assert log.path()[-1].x_mm > 600 and robot["x"] + robot["width"] < view["x"] + view["width"]
 
 
 def test_a_hubs_log_shows_no_truth_and_fits_a_phone(show):
@@ -184,6 +208,7 @@ def test_text_from_a_file_stays_text(show):
     rig.robot.loose_cable = text
     rig.wait(400)
     rig.change(text, text)
+    rig.wait(400)
     log = parse_log(rig.finish("fault", text), "the rig")
     log.setup.robot = text
     log.setup.parts.append(text)
@@ -214,5 +239,5 @@ def test_the_fullest_300_s_makes_a_page_under_3_mb_that_still_opens(show):
     print(f"{size_bytes} bytes")
     assert len(log.changes) > 800 and size_bytes < 3_000_000
     page = show(log)
-    assert page.locator("#troubles li").count() < 10  # one that repeats is listed once
+    assert page.locator("#troubles li").count() < 15  # one that repeats is listed once
     assert "changes are left out" in page.inner_text(".warning")

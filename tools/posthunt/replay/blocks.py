@@ -31,7 +31,7 @@ def _modes(log: RunLog) -> list[Block]:
         if not reasons:
             start_s = change.time_s
         reasons.append(outcome_in_words(before, change.reason))
-        is_last = change is log.changes[-1]
+        is_last = any(change is last for last in log.changes[-2:])  # the ending is no mode's decision
         if end_s - change.time_s >= _DECISION_S or is_last or len(reasons) == _MOST_REASONS:
             blocks.append(
                 Block(start_s, end_s, change.mode, change.mode, "because " + ", and ".join(reasons))

@@ -15,6 +15,7 @@ from bokeh.plotting import figure
 from posthunt.runlog.model import RunLog
 
 _BLUE, _ORANGE, _GREY, _RULE = "#1f6fd0", "#d9730d", "#39424e", "#b4bcc6"
+_FONT = "sans-serif"
 _HEIGHT_PX = 150
 _SHORTEST_S = 0.05  # over less, one encoder count more or fewer is a spike in the speed
 
@@ -95,6 +96,7 @@ def _figure(title: str, time_range: Range1d) -> Any:
     plot.axis.axis_line_color = plot.axis.major_tick_line_color = _RULE
     plot.axis.major_label_text_color = plot.axis.axis_label_text_color = _GREY
     plot.axis.axis_label_text_font_style = "normal"
+    plot.axis.major_label_text_font = plot.axis.axis_label_text_font = _FONT
     plot.xaxis.formatter = PrintfTickFormatter(format="%g s")
     plot.axis.minor_tick_line_color = None
     plot.js_on_event("tap", CustomJS(code="zoom.tap(cb_obj.x)"))
@@ -109,6 +111,7 @@ def _legend(items: list[Any]) -> Legend:
         orientation="horizontal",
         location="right",
         spacing=8,
+        label_text_font=_FONT,
         label_text_font_size="12px",
         glyph_width=14,
         margin=0,
