@@ -22,6 +22,7 @@ _CABLE = const(12)
 _FAULT = const(13)
 _END = const(14)
 _OPENED = const(16)
+_GYRO = const(21)
 
 _SAMPLE_MS = const(192)  # a little over 5 Hz
 _HEALTH_MS = const(4000)
@@ -56,7 +57,7 @@ class Recorder:
         self.at_rest = None
         self.started_ms = self._due_ms = self._health_due_ms = started_ms
         self.skipped = 0  # events that found no room
-        self._opened = ""
+        self._opened = self._gyro_fault = ""
         self._first = self.robot.pose.snapshot
         self.robot.loose_cable = ""
         self.log.clear()
@@ -74,6 +75,8 @@ class Recorder:
             self._write_health()
         elif robot.loose_cable and self.has_room(self.holds_s):
             self._write_cable()
+        elif robot.gyro and robot.gyro.fault != self._gyro_fault:
+            self._write_gyro()
         else:
             self._due_ms = max(self._due_ms + _SAMPLE_MS, now_ms + 1)
             self.write_sample()
@@ -103,6 +106,8 @@ class Recorder:
             log.write(_FULL, "", ())
         if self.robot.loose_cable:
             self._write_cable()
+        if self.robot.gyro_fault() != self._gyro_fault:
+            self._write_gyro()
         self.write_mode("finished", reason)
         if fault:
             log.write_text(_FAULT, fault, 200)
@@ -114,7 +119,7 @@ class Recorder:
         for _ in range(_COAST_FRAMES):
             before = pose.snapshot
             yield True  # nothing more to do in this frame
-            if pose.snapshot == before:
+            if pose.snapshot[:2] == before[:2]:
                 break
         self.stamp()
         self.write_sample()
@@ -146,7 +151,9 @@ class Recorder:
         seen = eyes[0].sightings + eyes[1].sightings if len(eyes) > 1 else eyes[0].sightings
         first = seen[0] if seen else _DARK
         second = seen[1] if len(seen) > 1 else _DARK
-        contact = (64 if robot.touch.on else 0) | (128 if left.stalled or right.stalled else 0)
+        gyro = robot.gyro
+        held = left.stalled or right.stalled or (gyro and gyro.heading and gyro.heading.slipping)
+        contact = (64 if robot.touch.on else 0) | (128 if held else 0)
         values = (
             word(x_mm),
             word(y_mm),
@@ -177,6 +184,10 @@ class Recorder:
     def _write_cable(self) -> None:
         self.log.write_text(_CABLE, self.robot.loose_cable)
         self.robot.loose_cable = ""
+
+    def _write_gyro(self) -> None:
+        self._gyro_fault = self.robot.gyro_fault()
+        self.log.write_text(_GYRO, self._gyro_fault)
 
 
 def word(value: "float | None") -> int:

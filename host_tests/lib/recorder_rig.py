@@ -40,6 +40,8 @@ class Rig:
             now_ms=now_ms,
             late_frames=0,
             chores=[],
+            gyro=None,
+            gyro_fault=lambda: self.robot.gyro.fault if self.robot.gyro else "",
             devices={part: Things(wanted=True) for part in settings.ports},
             loose_cable="",
             pose=Pose(Odometry(88.0, 88.0, 128.0, 360.0)),
@@ -120,6 +122,7 @@ def little_of_everything(rig):
     robot.drive.left.stalled = True
     robot.late_frames = 7
     robot.loose_cable = "left sonar on D"
+    robot.gyro = Things(fault="gyro frozen", heading=None)
     rig.battery_mv = 7400
     rig.run.measured.update({"lag_ms": 85, "floor_offset_pct": -3})
     rig.wait(2000)

@@ -34,6 +34,7 @@ def test_every_kind_of_event_comes_back():
         (6.012, "finished", "fault"),
     ]
     assert log.fault == "no front sonar on C"
+    assert log.gyro_faults == [(pytest.approx(4.1, abs=0.1), "gyro frozen")]
     assert log.measured == {"lag_ms": 85, "floor_offset_pct": -3}
     assert [cable.device for cable in log.cables] == ["left sonar on D"]
     assert log.health[0][1:] == (7.9, 0) and log.health[-1][1:] == (7.4, 7)

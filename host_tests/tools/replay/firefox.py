@@ -55,7 +55,9 @@ class Tab:
         self._send("input.performActions", context=self._context, actions=[finger])
 
     def screenshot(self):
-        return base64.b64decode(self._send("browsingContext.captureScreenshot", context=self._context)["data"])
+        return base64.b64decode(
+            self._send("browsingContext.captureScreenshot", context=self._context)["data"]
+        )
 
     def _send(self, method, **params):
         number = next(self._ids)

@@ -88,7 +88,7 @@ def test_a_good_run_has_no_trouble(log, headline):
         (
             run("time_up", end_s=300, counted=(1,)),
             "Time ran out at 300.0 s. Took 1 of 2 posts.",
-            (300, "Time ran out, at the limit of 50 s. The log shows no broken part."),
+            (300, "Time ran out, at the limit of 50 s. The log shows no other cause."),
         ),
         (
             run("not_found", scores=[Score(10, [1]), Score(15, [])]),

@@ -24,7 +24,8 @@ def find_causes(log: RunLog, ended_well: bool) -> list[Trouble]:
         indirect = [senses.silent]
         indirect += [] if ended_well else [light.dark, _part_in_fault, _too_little_time]
         found = next(filter(None, (list(find(log)) for find in indirect)), [])
-    return [*found, *_loose_cables(log)]
+    passing = [*_dropped_gyro(log), *_loose_cables(log)]  # the robot went on after these
+    return sorted(found + passing, key=lambda cause: cause.blames == "time")
 
 
 def _cut(log: RunLog) -> Iterator[Trouble]:
@@ -43,6 +44,11 @@ def _loose_cables(log: RunLog) -> Iterator[Trouble]:
     for time_s, device in log.cables:
         part = device.partition(" on ")[0].replace(" ", "_")
         yield Trouble(time_s, f"A cable came loose for a moment: {device}.", part)
+
+
+def _dropped_gyro(log: RunLog) -> Iterator[Trouble]:
+    for time_s, fault in log.gyro_faults:
+        yield Trouble(time_s, f"It dropped its gyro, and steered by its wheels: {fault}.", "gyro")
 
 
 def _battery(log: RunLog) -> Iterator[Trouble]:
@@ -73,5 +79,5 @@ def _part_in_fault(log: RunLog) -> Iterator[Trouble]:
 def _too_little_time(log: RunLog) -> Iterator[Trouble]:
     if log.ending() == "time_up":
         limit_s = log.setup.time_limit_s
-        text = f"Time ran out, at the limit of {limit_s:g} s. The log shows no broken part."
+        text = f"Time ran out, at the limit of {limit_s:g} s. The log shows no other cause."
         yield Trouble(log.changes[-1].time_s, text, "time")

@@ -40,6 +40,7 @@ class Kind(IntEnum):
     GOAL = 18
     OUTCOME = 19
     DECLARED = 20
+    GYRO = 21
     # Only the simulator writes these, after END.
     TRUE_POST = 32
     TRUE_EVENT = 33
@@ -58,7 +59,7 @@ class Event(IntEnum):
 
 TEXT_KINDS = (
     *(Kind.SETTINGS, Kind.NAME, Kind.START, Kind.CABLE, Kind.FAULT, Kind.MEASURED, Kind.OPENED),
-    *(Kind.MOVE, Kind.OUTCOME, Kind.RULING, Kind.SCENERY, Kind.TRUE_FAULT),
+    *(Kind.MOVE, Kind.OUTCOME, Kind.GYRO, Kind.RULING, Kind.SCENERY, Kind.TRUE_FAULT),
 )
 FIELDS = {
     kind: struct.Struct("<" + layout)

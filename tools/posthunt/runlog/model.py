@@ -133,6 +133,11 @@ class LooseCable(NamedTuple):
     device: str
 
 
+class GyroFault(NamedTuple):
+    time_s: float  # when the robot went on without it
+    text: str
+
+
 class Health(NamedTuple):
     time_s: float
     battery_v: float
@@ -169,6 +174,7 @@ class RunLog:
     scores: list[Score] = field(default_factory=list)
     health: list[Health] = field(default_factory=list)
     cables: list[LooseCable] = field(default_factory=list)
+    gyro_faults: list[GyroFault] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
     declared: list[int] = field(default_factory=list)  # the first sample after each `reset` or `correct`
     opened: list[str] | None = None  # the parts that were ever opened, where the log says
@@ -268,7 +274,9 @@ class RunLog:
         believed = [sample.pose for sample in self.samples]
         if not self.is_program():
             return [Origin()] * len(believed)
-        return find_origins(believed, self.declared, self.truth.poses if self.truth else None)
+        if self.truth is None:
+            return find_origins(believed, self.declared, None)
+        return find_origins(believed, self.declared, self.truth.poses, bool(self.truth.scenery.table))
 
     def warnings(self) -> list[str]:
         found = []

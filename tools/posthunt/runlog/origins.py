@@ -6,6 +6,7 @@ from typing import NamedTuple
 # A declared pose this near to where the robot stands corrects it. Any other names a new origin.
 _CORRECTION_MM = 300
 _CORRECTION_DEG = 30
+_START_MM = 60  # as far as a robot is ever set down off its mark
 _STANDING_MM = 2
 
 
@@ -30,7 +31,9 @@ class Origin(NamedTuple):
         )
 
 
-def find_origins(believed: list[Pose], declared: list[int], true: list[Pose] | None) -> list[Origin]:
+def find_origins(
+    believed: list[Pose], declared: list[int], true: list[Pose] | None, on_table: bool = False
+) -> list[Origin]:
     """One for each pose. `declared` has the index of the first pose after each declaration."""
     starts = [index for index in declared if 0 < index < len(believed)]
     # What is declared before the robot has moved is its start, and so gives the frame of a hub's log.
@@ -48,13 +51,20 @@ def find_origins(believed: list[Pose], declared: list[int], true: list[Pose] | N
             if index > start:
                 stood = origin.place(believed[index - 1])
             places = [stood, true[index]] if true else [stood]
-            known = (o for o in (origin, Origin()) if any(_is_near(o.place(pose), p) for p in places))
-            origin = next(known, _origin_that_puts(pose, stood))
+            # Only a table has an origin of its own, against which a declared start can be wrong.
+            near_mm = _CORRECTION_MM if index > start or (on_table and index) else _START_MM
+            known = [
+                o for o in (origin, Origin()) if any(_is_near(o.place(pose), p, near_mm) for p in places)
+            ]
+            origin = min(
+                known or [_origin_that_puts(pose, stood)],
+                key=lambda o: math.dist(o.place(pose)[:2], stood[:2]),
+            )
         origins.append(origin)
     return origins
 
 
-def _is_near(one: Pose, other: Pose, mm: float = _CORRECTION_MM, deg: float = _CORRECTION_DEG) -> bool:
+def _is_near(one: Pose, other: Pose, mm: float, deg: float = _CORRECTION_DEG) -> bool:
     turned_deg = math.remainder(one.heading_deg - other.heading_deg, 360)
     return math.dist(one[:2], other[:2]) <= mm and abs(turned_deg) <= deg
 

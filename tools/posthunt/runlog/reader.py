@@ -12,6 +12,7 @@ from posthunt.errors import BadInput
 from posthunt.runlog import layout
 from posthunt.runlog.layout import WORD_ZERO, Event, Kind
 from posthunt.runlog.model import (
+    GyroFault,
     Health,
     LooseCable,
     MapChange,
@@ -154,6 +155,8 @@ class _Reader:
                 log.cables.append(LooseCable(time_s, fields[0]))
             case Kind.FAULT:
                 log.fault = fields[0]
+            case Kind.GYRO if fields[0]:
+                log.gyro_faults.append(GyroFault(time_s, fields[0]))
             case Kind.MEASURED:
                 name, _, value = fields[0].rpartition("=")
                 log.measured[name] = int(value)
@@ -231,7 +234,7 @@ class _Reader:
 def _delay(log: RunLog, delay_s: float) -> None:
     """Puts the recorder's times on the judge's clock, so that they are the ones `posthunt sim` printed."""
     timed: list[Any] = [log.samples, log.changes, log.skips, log.map_changes, log.scores, log.health]
-    for items in [*timed, log.cables, log.moves]:
+    for items in [*timed, log.cables, log.gyro_faults, log.moves]:
         items[:] = [item._replace(time_s=round(item.time_s + delay_s, 3)) for item in items]
     log.duration_s = round(log.duration_s + delay_s, 3)
     log.full_at_s = log.full_at_s and round(log.full_at_s + delay_s, 3)

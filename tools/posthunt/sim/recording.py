@@ -49,12 +49,16 @@ class Recording:
             return None
         return add_checks(self._recorded() + b"".join(self._truth(result)))
 
+    def hubs_log(self) -> bytes:
+        """What a real hub would have saved, with no truth."""
+        return add_checks(self._recorded())
+
     @property
     def moves(self) -> list[PlayedMove]:
         """Of a user's program, once it has run."""
         if self._recorder is None:
             return []
-        log = parse_log(add_checks(self._recorded()), "the run's log")
+        log = parse_log(self.hubs_log(), "the run's log")
         return [
             PlayedMove(
                 move.time_s,

@@ -65,7 +65,7 @@ class Replay {
       "Sonar front, left": `${from("front_sonar", echo(at("front_mm")))}, ${from("left_sonar", echo(at("left_mm")))}`,
       "IR": from("ir", at("sightings").map(([number, deg]) => `${number || "?"} at ${deg}°`).join(", ") || "dark"),
       "Floor": from("floor", `${at("floor_pct")} %${onLine ? ", the line" : ""}`),
-      "Contact": at("touched") ? "bumper" : at("stalled") ? "a wheel is held" : "none",
+      "Contact": at("touched") ? "bumper" : at("stalled") ? "held, or slipping" : "none",
       "Battery": health ? `${health.battery_v.toFixed(2)} V` : "unknown",
       [`Late ${this.run.late_unit}`]: health?.late ?? "unknown",
     };
