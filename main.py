@@ -9,7 +9,10 @@ hub = Hub(Settings)
 try:
     Runner(Robot(hub, Settings), MENU).play()
 except (Exception, KeyboardInterrupt) as error:
-    hub.show(["Stopped:", repr(error)])
+    hub.stop()
+    hub.show(["Stopped:", repr(error)], fault=True)
+    if isinstance(error, Exception):
+        hub.keep_showing()
     raise
 finally:
     hub.stop()

@@ -28,6 +28,14 @@ class Settings:
         "ir": "F",
     }
     motors = {}  # type: dict[str, str]
+    kinds = {
+        "left_motor": "motor",
+        "right_motor": "motor",
+        "front_sonar": "sonar",
+        "left_sonar": "sonar",
+        "floor": "floor",
+        "ir": "ir",
+    }
 
     # body
     width_mm = 160

@@ -59,7 +59,8 @@ class Hub(Protocol):
     def button(self) -> str | None:
         """The button that is down: "centre", "left", "right" or None."""
     def battery_mv(self) -> int: ...
-    def show(self, lines: list[str]) -> None: ...
+    def show(self, lines: list[str], choice: int = 0, fault: bool = False) -> None:
+        """For a hub with no room for text: `choice` is the place in a menu, from 1, and `fault` is red."""
     def keep_showing(self) -> None:
         """Where the display is wiped as the program ends, waits for a button. For after `stop`."""
     def show_progress(self, mode: str, mode_number: int, taken: list[int]) -> None: ...

@@ -15,10 +15,12 @@ def finished(robot: "Robot", run: "Run") -> "Steps":
         "taken " + str(run.taken()),
         str((robot.now_ms - run.started_ms) // 1000) + " s",
     ]
+    if robot.gyro_fault():
+        lines.append(robot.gyro_fault())
     lines.append(str(robot.late_frames) + " late frames")
     while True:
         robot.display_is_stale = False
-        robot.hub.show(lines)
+        robot.hub.show(lines, fault=bool(run.fault))
         yield None
         while not robot.buttons.pressed and not robot.display_is_stale:  # a loose cable writes over it
             yield None

@@ -1,7 +1,8 @@
 """What the left and right buttons step through in standby."""
 
-from modes.checks import MODE_CHECKS, MOTION_CHECKS
 from modes.classic import CLASSIC
+from modes.mode_checks import MODE_CHECKS
+from modes.motion_checks import MOTION_CHECKS
 from modes.planner import PLANNER
 from modes.tape_measure import TAPE_MEASURE
 from modes.wiring import WIRING

@@ -12,6 +12,7 @@ _SPARE = ("left_sonar", "touch")  # a robot may be built without these
 
 
 def standby(robot: "Robot", run: "Run") -> "Steps":
+    robot.stand_by()
     while True:
         _show_choice(robot, run)
         yield None
@@ -26,6 +27,7 @@ def standby(robot: "Robot", run: "Run") -> "Steps":
     while robot.buttons.down:
         yield None
     robot.connect([part for part in run.program.parts if part in robot.settings.ports or part not in _SPARE])
+    yield from robot.get_ready()
     robot.pose.reset()
     robot.pose.reset_distance()
     robot.drive.set_battery(robot.hub.battery_mv())
@@ -36,9 +38,8 @@ def _show_choice(robot: "Robot", run: "Run") -> None:
     lines = [run.program.name]
     if run.program.hint:
         lines.append(run.program.hint)
-    for part in run.program.parts:
-        device = robot.devices[part]
-        if device.port and not device.connected:
-            lines.append("no " + device.name)
+    devices = [robot.devices[part] for part in run.program.parts]
+    missing = ["no " + device.name for device in devices if device.port and not device.connected]
+    lines += missing
     robot.display_is_stale = False
-    robot.hub.show(lines)
+    robot.hub.show(lines, run.menu.index(run.program) + 1, fault=bool(missing))

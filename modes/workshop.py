@@ -1,6 +1,6 @@
 """The menu of a hub that cannot hunt. Its build has this file in place of menu.py."""
 
-from modes.checks import MOTION_CHECKS
+from modes.motion_checks import MOTION_CHECKS
 from modes.tape_measure import TAPE_MEASURE
 from modes.wiring import WIRING
 

@@ -6,6 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from posthunt.errors import BadInput
+from posthunt.moved_modules import MOVED, forwarding_source
+
 if TYPE_CHECKING:
     from posthunt.settings import RobotSpec
 
@@ -34,7 +37,22 @@ def supplied_source(robot: "RobotSpec", module: str) -> str | None:
         return config_source(robot)
     if module == MENU_MODULE and not robot.profile.hunts:
         return (firmware_root() / path_of(WORKSHOP_MODULE)).read_text(encoding="utf-8")
-    return None
+    return forwarding_source(module) if module in MOVED else None
+
+
+def teams_file(module: str, folder: Path | None) -> Path | None:
+    """The file beside a team's program that is this module. They may have their own lib/, of other names."""
+    path = path_of(module)
+    if folder is None or not (folder / path).is_file():
+        return None
+    if (
+        not (module.partition(".")[0] in PACKAGES and (firmware_root() / path).is_file())
+        and module not in MOVED
+    ):
+        return folder / path
+    if (folder / path_of(CONFIG_MODULE)).is_file():
+        return None  # the program lies in a checkout or a build, whose copy of the firmware may be old
+    raise BadInput(f"{folder / path}: the name {module} is taken by the firmware; rename this file")
 
 
 def strategies() -> tuple[str, ...]:
@@ -88,6 +106,9 @@ def config_source(robot: "RobotSpec") -> str:
             lines += [f'        "{part}": {_literal(port)},' for part, port in table if port]
             lines.append("    }")
             lines.append(f"    motors = {json.dumps(robot.motors)}  # type: dict[str, str]")
+            lines.append("    kinds = {")
+            lines += [f"        {_literal(part)}: {_literal(kind)}," for part, kind in robot.kinds().items()]
+            lines.append("    }")
             continue
         for name, value in table:
             if name == "order":

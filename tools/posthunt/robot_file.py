@@ -56,6 +56,13 @@ def require_hunt(robot: RobotSpec) -> None:
             raise BadInput(f"ports.{name}: the hunt needs this part. Give it a free port, or use a --program")
 
 
+def with_strategy(robot: RobotSpec, strategy: str | None) -> RobotSpec:
+    """For `--strategy`, which asks for a hunt."""
+    if strategy:
+        require_hunt(robot)
+    return robot.changed("contest", strategy=strategy)
+
+
 def starter_text(robot: RobotSpec) -> str:
     """A robot file that lists every setting of `robot`, each under its reason and bounds."""
     lines = [

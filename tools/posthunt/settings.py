@@ -47,7 +47,11 @@ def one_of(name: str, names: tuple[str, ...]) -> str:
 
 
 Order = Annotated[list[int] | Literal["any"], BeforeValidator(check_order)]
-Port = Annotated[str, AfterValidator(lambda port: port.strip().upper())]
+Port = Annotated[
+    str,
+    BeforeValidator(lambda port: str(port) if type(port) is int else port),  # the XRP has motor ports 3 and 4
+    AfterValidator(lambda port: port.strip().upper()),
+]
 Strategy = Annotated[str, AfterValidator(lambda name: one_of(name, strategies()))]
 Face = Annotated[str, AfterValidator(lambda name: one_of(name, FACES))]
 
@@ -227,6 +231,10 @@ class RobotSpec(Table):
     def highest_number(self) -> int:
         """The highest post number that this robot can read."""
         return SEEKER_CHANNELS if self.profile.ir == "seeker" else len(self.contest.blink_hz)
+
+    def kinds(self) -> dict[str, str]:
+        """The kind of each part that is plugged in, attachments too."""
+        return {key.partition(".")[2]: kind for key, kind, _port in self._plugs()}
 
     def tables(self) -> dict[str, Table]:
         return {name: table for name, table in self if isinstance(table, Table)}

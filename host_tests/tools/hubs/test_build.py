@@ -6,7 +6,8 @@ import pytest
 
 from posthunt.firmware import firmware_root
 from posthunt.hubs.build_folder import MANIFEST
-from posthunt.hubs.image import compile_tree, lego_files
+from posthunt.hubs.image import compile_tree, disk_files
+from posthunt.hubs.profiles import PROFILES
 from posthunt.hubs.tree import source_tree
 from posthunt.robot_file import BUILT_IN, load_robot
 
@@ -30,12 +31,13 @@ def test_every_built_in_robot_passes_the_language_check_compiles_and_fits(posthu
     assert 0 < summary["bytes"] < summary["limit_bytes"]
     assert set(built) == {*summary["modules"], MANIFEST}
     assert built["main.py"].decode() == (firmware_root() / "main.py").read_text(encoding="utf-8")
-    adapter = f"hw/{load_robot(name).hub}.py"
-    assert {path for path in built if path.startswith("hw/")} == {"hw/config.py", adapter}
-    assert {"modes/classic.py", "modes/planner.py"} < set(built)
+    profile = load_robot(name).profile
+    assert {hub for hub in PROFILES if f"hw/{hub}.py" in built} == {profile.name}
+    assert ({"modes/classic.py", "modes/planner.py"} < set(built)) == profile.hunts
+    assert any(path.startswith("lib/hunt/") for path in built) == profile.hunts
 
 
-@pytest.mark.parametrize("name", ["ev3", "spike"])
+@pytest.mark.parametrize("name", PROFILES)
 def test_every_example_passes_the_language_check(name):
     examples = sorted((firmware_root() / "docs" / "examples").glob("*.py"))
     assert examples
@@ -74,7 +76,7 @@ def test_each_hub_gets_its_own_bytecode(tmp_path, name, header):
 def test_a_launched_program_is_still_the_main_one(tmp_path, micropython_129):
     (tmp_path / "small.py").write_text('if "é" and __name__ == "__main__":\n    print("started")\n', "utf-8")
     image = compile_tree(source_tree(load_robot("spike"), tmp_path / "small.py"), "spike", mpy_version=6)
-    folder, files = lego_files(image)
+    folder, files = disk_files(image)
     (tmp_path / "posthunt_main.mpy").write_bytes(files[f"{folder}/posthunt_main.mpy"])
     command = [micropython_129, "-c", "import posthunt_main"]
     assert subprocess.check_output(command, cwd=tmp_path) == b"started\n"

@@ -265,7 +265,7 @@ def test_a_faulty_program_leaves_the_hub_alone(posthunt, spike_hub):
 
 
 def test_a_port_that_never_answers(posthunt, monkeypatch):
-    monkeypatch.setattr("posthunt.hubs.lego_link.ANSWER_S", 0.05)
+    monkeypatch.setattr("posthunt.hubs.mpremote_link.ANSWER_S", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         result = posthunt(f"flash --restore --port socket://127.0.0.1:{silent.getsockname()[1]}")
     assert result.exit_code == 1 and "does not answer" in result.stderr and "right button" in result.stderr

@@ -1,4 +1,4 @@
-"""What docs/ev3.md, docs/spike.md and docs/posts.md tell a user to copy."""
+"""What the hubs' pages and docs/posts.md tell a user to copy."""
 
 import re
 import sys
@@ -8,17 +8,18 @@ import pytest
 
 from lib.blink import BlinkMeter
 from posthunt.firmware import firmware_root
+from posthunt.hubs.profiles import PROFILES
 from posthunt.robot_file import load_robot
 
 DOCS = firmware_root() / "docs"
 RATES_HZ = load_robot("spike").contest.blink_hz
 
 
-@pytest.mark.parametrize("name", ["ev3", "spike"])
+@pytest.mark.parametrize("name", PROFILES)
 def test_the_table_of_parts_has_the_built_in_robots_ports(name):
     page = (DOCS / f"{name}.md").read_text(encoding="utf-8")
     ports = [port for _part, port in load_robot(name).ports if port]
-    assert re.findall(r"\| ([A-F]|S\d) \|", page) == ports
+    assert sorted(re.findall(r"^\|[^|]+\| ([A-Z][A-Z_\d]*) \|", page, re.MULTILINE)) == sorted(ports)
 
 
 @pytest.mark.parametrize("number", range(1, len(RATES_HZ) + 1))

@@ -9,7 +9,7 @@ from posthunt.sim.standins.hubs import standins_for
 from posthunt.sim.world import World
 
 MM_PER_DEG = math.pi * 81 / 360  # of an `ev3` wheel
-ROBOTS = {name: load_robot(name) for name in ("ev3", "ev3-bumper", "spike")}
+ROBOTS = {name: load_robot(name) for name in ("ev3", "ev3-bumper", "spike", "prime", "xrp")}
 
 
 def post(number, x_mm, y_mm, facing_deg=180):

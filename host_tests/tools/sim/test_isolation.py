@@ -11,7 +11,7 @@ from posthunt.sim.levels import LEVELS
 from posthunt.sim.simulation import Simulation
 
 ROOT = firmware_root()
-VENDORS = {"pybricks", "hub", "machine", "utime", "uos"}
+VENDORS = {"pybricks", "hub", "machine", "utime", "uos", "rp2", "neopixel", "array"}
 LANGUAGE = {"micropython", "math", "umath", "ustruct", "gc"}
 MAY_IMPORT = {
     "main.py": {"hw", "lib", "modes"},

@@ -1,17 +1,23 @@
-"""The EV3's stand-ins, held against the `pybricks` package that documents the real firmware."""
+"""The stand-ins for Pybricks, held against the `pybricks` package that documents the real firmware."""
 
 import enum
 import errno
 import importlib
 import inspect
+from itertools import pairwise
 
 import pytest
 
-from host_tests.tools.sim.bench import Bench
+from host_tests.tools.sim.bench import ROBOTS, Bench
+from posthunt.arena import Arena
+from posthunt.sim.levels import LEVELS
+from posthunt.sim.standins.hubs import standins_for
+from posthunt.sim.world import World
 
 STANDINS = {
-    f"{module_name}.{name}": thing
-    for module_name, module in Bench().modules.items()
+    f"{hub}: {module_name}.{name}": thing
+    for hub in ("ev3", "prime")
+    for module_name, module in standins_for(World(ROBOTS[hub], Arena(), LEVELS["ideal"], 0)).items()
     if module_name.startswith("pybricks")
     for name, thing in vars(module).items()
     if not name.startswith("_")
@@ -21,13 +27,22 @@ STANDINS = {
 def parameters(function):
     """Name, kind and default of each. A default such as Direction.CLOCKWISE is compared by its name."""
     found = inspect.signature(function).parameters.values()
-    return [(each.name, each.kind, getattr(each.default, "name", each.default)) for each in found]
+    return [
+        (
+            each.name,
+            each.kind,
+            "an axis" if "_side" in each.name else getattr(each.default, "name", each.default),
+        )
+        for each in found
+    ]
 
 
 def differences(standin, real, place):
     """What the stand-in has or accepts that the real thing does not. It may leave optional things out."""
     if inspect.isroutine(standin):
         ours, theirs = parameters(standin), parameters(real)
+        if any(each[1] is inspect.Parameter.VAR_POSITIONAL for each in theirs):
+            return []  # overloaded, so its signature says nothing
         required = [each for each in theirs[len(ours) :] if each[2] is inspect.Parameter.empty]
         return [f"{place} takes {theirs}"] if ours != theirs[: len(ours)] or required else []
     if isinstance(standin, enum.EnumType):
@@ -46,7 +61,7 @@ def differences(standin, real, place):
 
 @pytest.mark.parametrize("name", STANDINS)
 def test_a_stand_in_offers_nothing_that_pybricks_does_not(name):
-    module_name, _, short_name = name.rpartition(".")
+    module_name, _, short_name = name.split()[1].rpartition(".")
     real = getattr(importlib.import_module(module_name), short_name)
     assert differences(STANDINS[name], real, name) == []
 
@@ -75,15 +90,39 @@ def test_an_empty_wrong_or_taken_port_is_refused(kind, port, code):
     assert error.value.errno == code
 
 
-def test_an_unplugged_device_raises_though_not_always_enodev():
+def test_an_unplugged_sensor_repeats_its_last_value_and_blocks_once_it_is_back():
+    bench = Bench(level="standard")
+    read = bench.device("ColorSensor", "S3").reflection
+    assert len(set(values := bench.sample(read, 20, 20))) > 1
+    bench.world.unplug("S3", 1000)
+    assert set(bench.sample(read, 55, 20)) == {values[-1]}
+    began_ms = bench.world.now_ms
+    bench.sample(read, 10, 20)
+    assert bench.world.now_ms - began_ms > 800
+
+
+def test_a_pulled_motor_cable_looks_like_a_stall_for_200_ms_and_dc_never_tells():
     bench = Bench()
-    codes = set()
-    for port, read in (("B", bench.left.angle), ("S1", bench.device("UltrasonicSensor", "S1").distance)):
-        bench.world.unplug(port)
-        with pytest.raises(OSError) as error:
-            read()
-        codes.add(error.value.errno)
-    assert len(codes) == 2
+    bench.drive(50, 50, 300)
+    last_deg = bench.left.angle()
+    bench.world.unplug("B")
+    assert {bench.left.angle(), *bench.sample(bench.left.angle, 9, 20)} == {last_deg}
+    bench.drive(50, 50, 20)
+    assert bench.world.wheels["left_motor"].duty_pct == 0
+    with pytest.raises(OSError):
+        bench.left.angle()
+
+
+def test_the_gyros_angle_stalls_and_jumps_only_anticlockwise_while_its_rate_stays_right():
+    bench = Bench()
+    bench.world.wiring["S2"] = "gyro"
+    gyro = bench.device("GyroSensor", "S2")
+    for sign, largest_step_deg in ((1, 1), (-1, 9)):
+        bench.world.knock(sign * 200, 2000)
+        angles, rates = zip(*bench.sample(lambda: (gyro.angle(), gyro.speed()), 390, 5), strict=True)
+        assert max(abs(after - before) for before, after in pairwise(angles)) == largest_step_deg
+        assert set(rates) == {sign * 100}
+        bench.wait(100)
 
 
 def test_only_the_seekers_first_read_blocks():

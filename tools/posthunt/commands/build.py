@@ -4,6 +4,8 @@ from pathlib import Path
 import click
 
 from posthunt.commands import options
+from posthunt.errors import BadInput
+from posthunt.robot_file import with_strategy
 from posthunt.settings import RobotSpec
 
 
@@ -17,16 +19,22 @@ from posthunt.settings import RobotSpec
 @options.robot
 @options.strategy
 @options.program
+@options.force
 @options.as_json
-def command(out: Path, robot: RobotSpec, strategy: str | None, program: Path | None, as_json: bool) -> None:
+def command(
+    out: Path, robot: RobotSpec, strategy: str | None, program: Path | None, force: bool, as_json: bool
+) -> None:
     """Write the source tree for one hub, and check that it compiles and fits."""
     from posthunt.hubs.build_folder import write_build
     from posthunt.hubs.image import compile_tree
     from posthunt.hubs.tree import source_tree
 
-    tree = source_tree(robot.changed("contest", strategy=strategy), program)
+    tree = source_tree(with_strategy(robot, strategy), program)
     image = compile_tree(tree, robot.hub)
-    write_build(out, {path: module.text.encode() for path, module in tree.items()})
+    sources = {Path(module.origin).resolve() for module in tree.values() if module.is_a_file}
+    if own := next((out / path for path in tree if (out / path).resolve() in sources), None):
+        raise BadInput(f"{own}: the build is made from this file; choose another --out")
+    write_build(out, {path: module.text.encode() for path, module in tree.items()}, force)
 
     if as_json:
         summary = {"bytes": image.size_bytes, "limit_bytes": image.limit_bytes, "modules": list(tree)}

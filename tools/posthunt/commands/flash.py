@@ -5,56 +5,68 @@ from click.core import ParameterSource
 
 from posthunt.commands import options
 from posthunt.errors import BadInput
+from posthunt.hubs.profile import Mpremote, Pybricksdev
+from posthunt.robot_file import load_robot, with_strategy
 from posthunt.settings import RobotSpec
 
 LISTEN_AFTER_RESTART_S = 2.0
+PORT_HELP = "The hub's serial port, such as COM5, or its Bluetooth name.  [default: the only hub found]"
 
 
 @click.command()
 @options.robot
 @options.strategy
 @options.program
-@click.option("--port", help="The SPIKE hub's serial port, such as COM5.  [default: the one plugged in]")
-@click.option(
-    "--restore", is_flag=True, help="Remove the firmware from a SPIKE hub and bring LEGO's menu back."
-)
+@click.option("--port", help=PORT_HELP)
+@click.option("--restore", is_flag=True, help="Remove the firmware, and bring the hub's own main.py back.")
 def command(
     robot: RobotSpec, strategy: str | None, program: Path | None, port: str | None, restore: bool
 ) -> None:
-    """Build the firmware and put it on the hub, over USB."""
-    robot = robot.changed("contest", strategy=strategy)
-    if restore:
-        robot_was_named = click.get_current_context().get_parameter_source("robot") != ParameterSource.DEFAULT
-        if robot_was_named and robot.profile.link != "mpremote":
-            raise BadInput("--restore is for SPIKE hubs; docs/ev3.md says how to get LEGO's firmware back")
-        if program or strategy:
-            raise BadInput("--restore removes the firmware, so it takes no --program or --strategy")
-        _restore_spike(port)
-    elif robot.profile.link == "mpremote":
-        _flash_spike(robot, program, port)
-    elif port:
-        raise BadInput("--port is for SPIKE hubs: add --robot spike, or leave it out for an EV3")
+    """Build the firmware and put it on the hub."""
+    if restore and click.get_current_context().get_parameter_source("robot") == ParameterSource.DEFAULT:
+        robot = load_robot("spike")  # the default robot has nothing to restore
+    link = robot.profile.link
+    check_port(robot, port)
+    if not restore:
+        robot = with_strategy(robot, strategy)
+        if isinstance(link, Mpremote):
+            _flash_disk(robot, link, program, port)
+        else:
+            _flash_slot(robot, link, program, port)
+    elif not isinstance(link, Mpremote):
+        raise BadInput(
+            f"--restore is not for Pybricks; docs/{robot.hub}.md says how to get LEGO's firmware back"
+        )
+    elif program or strategy:
+        raise BadInput("--restore removes the firmware, so it takes no --program or --strategy")
     else:
-        _flash_ev3(robot, program)
+        _restore(robot, link, port)
 
 
-def _flash_spike(robot: RobotSpec, program: Path | None, port: str | None) -> None:
+def check_port(robot: RobotSpec, port: str | None) -> None:
+    if port and robot.profile.link == Pybricksdev(over="USB"):
+        raise BadInput(
+            f"an {robot.profile.title} takes no --port: leave it out, or add --robot spike, prime or xrp"
+        )
+
+
+def _flash_disk(robot: RobotSpec, board: Mpremote, program: Path | None, port: str | None) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    from posthunt.hubs import lego_install, lego_link
-    from posthunt.hubs.image import compile_tree, lego_files
+    from posthunt.hubs import mpremote_install, mpremote_link
+    from posthunt.hubs.image import compile_tree, disk_files
     from posthunt.hubs.tree import source_tree
 
     tree = source_tree(robot, program)
     image = compile_tree(tree, robot.hub)  # first, so that a faulty program leaves the hub alone
-    with lego_link.connect(port) as link:
+    with mpremote_link.connect(robot.profile.title, board, port) as link:
         if link.mpy_version != robot.profile.mpy_version:
             image = compile_tree(tree, robot.hub, link.mpy_version)
-        code_folder, files = lego_files(image)
+        code_folder, files = disk_files(image)
         with Progress(console=Console(stderr=True)) as progress:
             bar = progress.add_task("Copying", total=sum(map(len, files.values())))
-            notes = lego_install.install(
+            notes = mpremote_install.install(
                 link, code_folder, files, lambda n: progress.update(bar, completed=n)
             )
         for note in notes:
@@ -68,31 +80,30 @@ def _flash_spike(robot: RobotSpec, program: Path | None, port: str | None) -> No
     elif program:
         click.echo(f"The hub has restarted into {program.name}.")
     else:
-        click.echo("The hub has restarted. Unplug it; its centre button starts a run.")
+        click.echo("The hub has restarted. Unplug it; a press of its button starts a run.")
 
 
-def _restore_spike(port: str | None) -> None:
-    from posthunt.hubs import lego_install, lego_link
+def _restore(robot: RobotSpec, board: Mpremote, port: str | None) -> None:
+    from posthunt.hubs import mpremote_install, mpremote_link
 
-    with lego_link.connect(port) as link:
-        for note in lego_install.restore(link):
+    with mpremote_link.connect(robot.profile.title, board, port) as link:
+        for note in mpremote_install.restore(link):
             click.echo(note)
 
 
-def _flash_ev3(robot: RobotSpec, program: Path | None) -> None:
+def _flash_slot(robot: RobotSpec, way: Pybricksdev, program: Path | None, name: str | None) -> None:
     from posthunt.hubs import pybricks_link
     from posthunt.hubs.image import compile_tree, pybricks_bundle
     from posthunt.hubs.tree import source_tree
 
     tree = source_tree(robot, program)
     compile_tree(tree, robot.hub)  # names the file and line, or the size, where the bundler would not
-    pybricks_link.find_device()  # before the bundler, which is slow
-    click.echo(f"Bundling {len(tree)} modules ...", err=True)
-    bundle = pybricks_bundle(tree)
-    with pybricks_link.connect() as link:
+    with pybricks_link.connect(way.over, name) as link:  # before the bundler, which is slow
+        click.echo(f"Bundling {len(tree)} modules ...", err=True)
+        bundle = pybricks_bundle(tree, robot.profile.mpy_version)
         link.stop_program()
         link.download(bundle)
     click.echo(
-        f"Flashed {len(bundle):,} bytes. Unplug the EV3 and press its centre button to start the program.\n"
-        "It saves the program when it is turned off from its menu: do that before taking the battery out."
+        f"Flashed {len(bundle):,} bytes. Press the hub's centre button to start the program.\n"
+        "It saves the program when it is turned off by its buttons: do that before taking the battery out."
     )

@@ -10,8 +10,8 @@ from posthunt.errors import BadInput
 MANIFEST = "posthunt-build.json"
 
 
-def write_build(folder: Path, files: dict[str, bytes]) -> None:
-    """Changes nothing if a file is in the way that no build wrote, or that was edited since."""
+def write_build(folder: Path, files: dict[str, bytes], force: bool = False) -> None:
+    """Unless forced, changes nothing if a file is in the way that no build wrote, or that was edited."""
     manifest = folder / MANIFEST
     listed = read_manifest(manifest.read_bytes()) if manifest.exists() else {}
     ours = {
@@ -22,8 +22,11 @@ def write_build(folder: Path, files: dict[str, bytes]) -> None:
     for path in files:
         file = folder / path
         if (file.exists() or file.is_symlink()) and path not in ours:
+            if force and not file.is_dir():
+                ours.add(path)
+                continue
             why = "was edited since the last build" if path in listed else "is not from an earlier build"
-            raise BadInput(f"{file}: {why}, and would be overwritten; move it, or choose another --out")
+            raise BadInput(f"{file}: {why}, and would be overwritten; choose another --out, or give --force")
         for parent in file.parents:
             if parent.is_file():
                 raise BadInput(f"{parent}: is a file, where the build needs a folder; choose another --out")

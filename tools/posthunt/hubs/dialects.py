@@ -49,6 +49,19 @@ LEGO = Dialect(
     has_f_strings=False,
 )
 
+RP2 = Dialect(
+    name="the XRP's MicroPython",
+    modules=_words("builtins cmath framebuf gc math micropython neopixel network rp2 vfs _thread")
+    | _with_and_without_u("array asyncio binascii bluetooth collections errno hashlib heapq io json machine")
+    | _with_and_without_u("os random re select socket struct sys time")
+    | {"uctypes"},
+    math_module="math",
+    missing_builtins=_NO_BUILTINS,
+    missing_methods=_NO_METHODS - {"hex", "fromhex"},
+    missing_math=_NO_MATH - {"inf", "nan", "tau"},
+    missing_attributes=_words("__doc__"),
+)
+
 
 def pybricks(own_modules: str) -> Dialect:
     """From its mpconfigport.h, which leaves MicroPython at the "core" feature level."""

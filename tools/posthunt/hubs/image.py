@@ -27,7 +27,7 @@ LAUNCHER_MARK = "# Written by posthunt."
 
 _PROGRAM_MODULE = "posthunt_main"
 _LAUNCHER = """\
-{mark} `posthunt flash --restore` brings LEGO's menu back.
+{mark} `posthunt flash --restore` brings the hub's own main.py back.
 from sys import path
 
 path.insert(0, "/{folder}")
@@ -92,7 +92,7 @@ def pybricks_bundle(tree: dict[str, Module], mpy_version: int = 6) -> bytes:
         return asyncio.run(compile_multi_file(str(Path(folder, MAIN)), mpy_version))
 
 
-def lego_files(image: Image) -> tuple[str, dict[str, bytes]]:
+def disk_files(image: Image) -> tuple[str, dict[str, bytes]]:
     """The code folder's name, and the files for the hub's disk: that folder, and a main.py that starts it.
 
     The folder is named after its contents, so a new build never overwrites the one that is running. It comes

@@ -11,6 +11,25 @@ FACES = ("top", "bottom", "front", "back", "left", "right")
 
 
 @dataclass(frozen=True, kw_only=True)
+class Pybricksdev:
+    """The program goes into a slot, as one bundle."""
+
+    over: Literal["USB", "Bluetooth"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mpremote:
+    """The program goes onto a disk, over a serial port."""
+
+    usb_ids: tuple[tuple[int, int], ...]
+    inspect: str  # run on the hub, it defines `_problem()`: a key of `problems`, or "" if all is well
+    problems: Mapping[str, str]
+    how_to_install: str
+    how_to_rescue: str  # when its program cannot be interrupted
+    own_menu: tuple[str, bytes] | None = None  # the file of the maker's menu, and a main.py that starts it
+
+
+@dataclass(frozen=True, kw_only=True)
 class Profile:
     name: str  # of its adapter, hw/NAME.py, and of its page, docs/NAME.md
     title: str  # as messages call it
@@ -20,12 +39,14 @@ class Profile:
     ports: Mapping[str, tuple[str, ...]]  # for each kind of part that it takes, where that may go
     ir: Literal["seeker", "receivers"] | None  # None: it cannot read the posts, and so cannot hunt
     gyro_faces: tuple[str, ...] = FACES  # those that may point up
+    sonar_holds_echoes: bool = False  # some of its sonars repeat an echo that they have lost
+    hold_ms: int = 0  # where there is only a centre button, how long a finger holds it for another
 
     # How a program gets there
     dialect: Dialect
     mpy_version: int
     limit_bytes: int  # of compiled code
-    link: Literal["pybricksdev", "mpremote"]
+    link: Pybricksdev | Mpremote
 
     # How the simulator plays it. A count is the unit of docs/timing.md.
     standins: str  # a module in sim/standins/, with `modules()` and `builtins()`

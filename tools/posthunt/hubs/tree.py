@@ -2,15 +2,17 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from posthunt.errors import BadInput, JobFailed
-from posthunt.firmware import PACKAGES, firmware_root, path_of, supplied_source
+from posthunt.firmware import PACKAGES, firmware_root, path_of, supplied_source, teams_file
 from posthunt.hubs.language import compiled_nodes, problems
+from posthunt.runlog.line_marks import marked
 from posthunt.settings import RobotSpec
 
 MAIN = "main.py"
+_MOVE_LOG = "lib/moves.py"
 MOST_SOURCE_CHARACTERS = 1_000_000
 
 
@@ -19,12 +21,26 @@ class Module:
     origin: str  # the file that messages name
     text: str
     syntax: ast.Module
+    is_a_file: bool = False  # and not text that the build supplied
+    is_teams: bool = False
 
 
 def source_tree(robot: RobotSpec, program: Path | None = None) -> dict[str, Module]:
     """Each module by its path on the hub. Raises BadInput at the first thing that this hub could not run."""
-    root = firmware_root()
-    tree = {MAIN: read_module(program or root / MAIN)}
+    main = read_module(program, is_teams=True) if program else read_module(firmware_root() / MAIN)
+    folder = program.parent if program else None
+    tree = _follow_imports({MAIN: main}, robot, folder)
+    _check_language(tree, robot.hub)
+    if _MOVE_LOG in tree:
+        has_files = robot.profile.dialect.has_files
+        tree |= {path: _marked(path, module, has_files) for path, module in tree.items() if module.is_teams}
+    return dict(sorted(tree.items()))
+
+
+def _follow_imports(known: dict[str, Module], robot: RobotSpec, folder: Path | None) -> dict[str, Module]:
+    """From main.py on. A module that is `known` is not read again."""
+    dialect = robot.profile.dialect
+    tree = {MAIN: known[MAIN]}
     waiting = [tree[MAIN]]
     while waiting:
         module = waiting.pop()
@@ -32,25 +48,32 @@ def source_tree(robot: RobotSpec, program: Path | None = None) -> dict[str, Modu
             path = path_of(name)
             if path == MAIN:
                 raise BadInput(f"{module.origin}: line {line}: main is the program's own name on the hub")
-            if path in tree or name in robot.profile.dialect.modules:
+            if path in tree or name in dialect.modules:
                 continue
-            folder = root if program is None or name.partition(".")[0] in PACKAGES else program.parent
-            if (supplied := supplied_source(robot, name)) is not None:
-                tree[path] = parse_module(supplied, path)
-            elif (folder / path).is_file():
-                tree[path] = read_module(folder / path)
-            elif optional:
-                continue
-            else:
-                raise BadInput(
-                    f"{module.origin}: line {line}: {_why_missing(name, folder, robot.profile.dialect.name)}"
-                )
-            waiting.append(tree[path])
-    _check_language(tree, robot.hub)
-    return dict(sorted(tree.items()))
+            if found := known.get(path) or _find(name, robot, folder):
+                tree[path] = found
+                waiting.append(found)
+            elif not optional:
+                raise BadInput(f"{module.origin}: line {line}: {_why_missing(name, folder, dialect.name)}")
+    return tree
 
 
-def read_module(path: Path) -> Module:
+def _find(name: str, robot: RobotSpec, folder: Path | None) -> Module | None:
+    if file := teams_file(name, folder):
+        return read_module(file, is_teams=True)
+    if (supplied := supplied_source(robot, name)) is not None:
+        return parse_module(supplied, path_of(name))
+    file = firmware_root() / path_of(name)
+    return read_module(file) if name.partition(".")[0] in PACKAGES and file.is_file() else None
+
+
+def _marked(path: str, module: Module, has_files: bool) -> Module:
+    """With the line of each move, for the log."""
+    text = str(marked(module.text, "" if path == MAIN else path, keeps_log=path == MAIN and not has_files))
+    return replace(module, text=text, syntax=ast.parse(text))
+
+
+def read_module(path: Path, is_teams: bool = False) -> Module:
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(MOST_SOURCE_CHARACTERS + 1)
@@ -58,7 +81,7 @@ def read_module(path: Path) -> Module:
         raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8") from error
     if len(text) > MOST_SOURCE_CHARACTERS:
         raise JobFailed(f"{path} will not fit on a hub: it has over {MOST_SOURCE_CHARACTERS:,} characters.")
-    return parse_module(text, str(path))
+    return replace(parse_module(text, str(path)), is_a_file=True, is_teams=is_teams)
 
 
 def parse_module(text: str, origin: str) -> Module:
@@ -86,8 +109,9 @@ def _imports(syntax: ast.Module) -> Iterator[tuple[str, int, bool]]:
             yield node.module, node.lineno, node in optional
 
 
-def _why_missing(name: str, folder: Path, dialect: str) -> str:
-    if (folder / name.replace(".", "/")).is_dir():
+def _why_missing(name: str, folder: Path | None, dialect: str) -> str:
+    folder = folder or firmware_root()
+    if any((place / name.replace(".", "/")).is_dir() for place in (folder, firmware_root())):
         return f"{name} is a folder; the hubs only accept the form 'from {name}.module import name'"
     hint = ""
     if name in ("typing", "collections.abc"):

@@ -3,44 +3,49 @@
 import itertools
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from posthunt.errors import JobFailed
-from posthunt.hubs import lego_link, pybricks_link
+from posthunt.hubs import mpremote_link, pybricks_link
+from posthunt.hubs.profile import Mpremote, Profile
 
-_SPIKE_FOLDER = "/runlogs"  # as in hw/spike.py
-_SPIKE_NAME = re.compile(r"(run-\d+|unfinished)\.phlog")
-_EV3_REQUEST = "L"  # as in hw/ev3.py
-_EV3_LINE = re.compile(rb"phlog ((?:[0-9a-f]{2})+)")
+_FOLDER = "/runlogs"  # as in hw/timer_hub.py
+_NAME = re.compile(r"(run-\d+|unfinished)\.phlog")
+_REQUEST = "L"  # as in hw/pybricks_hub.py
+_LINE = re.compile(rb"phlog ((?:[0-9a-f]{2})+)")
 
 
-def from_spike(port: str | None) -> Iterator[tuple[str, bytes]]:
+def logs(profile: Profile, port: str | None, wait_for_run: Callable[[], None]) -> Iterator[tuple[str, bytes]]:
     """Each log's name and content, oldest first. They stay on the hub."""
-    with lego_link.connect(port) as hub:
-        for name in sorted(filter(_SPIKE_NAME.fullmatch, hub.files(_SPIKE_FOLDER))):
-            yield name, hub.read(f"{_SPIKE_FOLDER}/{name}")
+    if isinstance(profile.link, Mpremote):
+        with mpremote_link.connect(profile.title, profile.link, port) as hub:
+            for name in sorted(filter(_NAME.fullmatch, hub.files(_FOLDER))):
+                yield name, hub.read(f"{_FOLDER}/{name}")
+    else:
+        yield from _from_memory(profile.link.over, port, wait_for_run)
 
 
-def from_ev3() -> Iterator[tuple[str, bytes]]:
-    """The last run, which the running program holds in memory."""
-    with pybricks_link.connect() as hub:
+def _from_memory(
+    over: str, name: str | None, wait_for_run: Callable[[], None]
+) -> Iterator[tuple[str, bytes]]:
+    """The last run, which the running program holds."""
+    with pybricks_link.connect(over, name) as hub:
+        if over == "Bluetooth" and not hub.program_is_running():
+            wait_for_run()  # a hub cannot be found while it runs a program, so the connection comes first
         if not hub.program_is_running():
             raise JobFailed(
-                "No program is running on the EV3, and a log lasts only as long as the program. "
-                "After the next run, plug the EV3 in without pressing its back button."
+                "No program is running on the hub, and a log lasts only as long as the program. "
+                "After the next run, fetch it without stopping the program."
             )
-        hub.send(_EV3_REQUEST)
+        hub.send(_REQUEST)
         deadline = time.monotonic() + pybricks_link.ANSWER_S
         while hub.read_line(pybricks_link.ANSWER_S) != b"phlog begin":
             if time.monotonic() >= deadline:
-                raise JobFailed(
-                    "The EV3 sends no log. End the run with a button, and try again. "
-                    "A program of your own records none."
-                )
+                raise JobFailed("The hub sends no log. End the run with a button, and try again.")
         # A line that is missing or garbled ends the log there, which the reader then reports.
         content = b""
-        while match := _EV3_LINE.fullmatch(hub.read_line(pybricks_link.ANSWER_S) or b""):
+        while match := _LINE.fullmatch(hub.read_line(pybricks_link.ANSWER_S) or b""):
             content += bytes.fromhex(match[1].decode())
         if content:
             yield "run.phlog", content

@@ -165,8 +165,7 @@ def _sonar(part: str, robot: RobotSpec, dice: Dice) -> SonarTruth:
         refresh_ms=round(dice.draw("sonar_refresh_ms")),
         steady=dice.happens("steady_sonar_runs_pct"),
         crosstalk_pct=dice.draw("crosstalk_pct"),
-        holds_echoes=getattr(robot.profile, "sonar_holds_echoes", robot.hub == "ev3")
-        and dice.happens("held_echo_runs_pct"),
+        holds_echoes=robot.profile.sonar_holds_echoes and dice.happens("held_echo_runs_pct"),
     )
 
 

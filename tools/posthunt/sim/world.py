@@ -122,9 +122,7 @@ class World:
         self.button = button
         if button == "centre" and self.judge.started_ms is None:
             self.judge.started_ms = self.now_ms
-        held_ms = (
-            0 if button == "centre" else getattr(self.robot.profile, "hold_ms", 0)
-        )  # a hub's only button
+        held_ms = 0 if button == "centre" else self.robot.profile.hold_ms  # a hub's only button
         self.at(self.now_ms + max(PRESS_MS, held_ms), lambda: setattr(self, "button", None))
 
     def read_button(self) -> str | None:

@@ -2,13 +2,15 @@
 
 from posthunt.errors import BadInput
 from posthunt.hubs.profile import Profile
-from posthunt.hubs.profiles import ev3, spike
+from posthunt.hubs.profiles import ev3, prime, spike, xrp
 
 PROFILES = {
     profile.name: profile
     for profile in (
         ev3.PROFILE,
         spike.PROFILE,
+        prime.PROFILE,
+        xrp.PROFILE,
     )
 }
 ROBOT_PROFILES = {robot: profile for profile in PROFILES.values() for robot in profile.robots}

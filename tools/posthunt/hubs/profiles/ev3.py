@@ -1,7 +1,7 @@
 """LEGO MINDSTORMS EV3, with Pybricks 4.0."""
 
 from posthunt.hubs.dialects import pybricks
-from posthunt.hubs.profile import Profile
+from posthunt.hubs.profile import Profile, Pybricksdev
 
 _SENSOR_PORTS = ("S1", "S2", "S3", "S4")
 
@@ -15,11 +15,12 @@ PROFILE = Profile(
     ports={"motor": tuple("ABCD")} | dict.fromkeys(("sonar", "floor", "ir", "touch", "gyro"), _SENSOR_PORTS),
     ir="seeker",
     gyro_faces=("top", "bottom"),  # it senses one axis
+    sonar_holds_echoes=True,
     dialect=pybricks("ev3devices messaging nxtdevices"),
     mpy_version=6,
     limit_bytes=191 * 1024,  # one of Pybricks' four program slots
-    link="pybricksdev",
-    standins="pybricks",
+    link=Pybricksdev(over="USB"),
+    standins="pybricks_ev3",
     stops_motors_at_exit=True,
     ns_per_count=10,
     collection_ms=30,

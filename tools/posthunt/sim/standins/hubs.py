@@ -1,33 +1,30 @@
-"""The stand-ins that each hub's firmware is given."""
+"""The stand-ins that a hub's firmware is given. Its profile names the module that makes them."""
 
-import errno
+from importlib import import_module
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any
 
-from posthunt.sim.standins import pybricks
-from posthunt.sim.standins.lego_files import Disk, open_function, uos_module
-from posthunt.sim.standins.lego_hub import hub_module
-from posthunt.sim.standins.lego_machine import timing_modules
+from posthunt.sim.standins.console import Console
+from posthunt.sim.standins.lego_files import Disk
 from posthunt.sim.standins.micropython import module
-from posthunt.sim.standins.pybricks import Console
 from posthunt.sim.world import World
+
+_RANDOM = ("choice", "getrandbits", "randint", "random", "randrange", "seed", "uniform")
 
 
 def standins_for(
     world: World, disk: Disk | None = None, console: Console | None = None
 ) -> dict[str, ModuleType]:
-    gc = module("gc", collect=lambda: None, threshold=lambda amount: None)  # no heap is simulated
-    if world.robot.profile.standins == "pybricks":
-        return {"gc": gc, **pybricks.modules(world, console or Console())}
-    return {"gc": gc, "hub": hub_module(world), "uos": uos_module(disk or Disk()), **timing_modules(world)}
+    modules = {"gc": module("gc", collect=lambda: world.processor.collect(), threshold=lambda amount: None)}
+    for name in world.robot.profile.dialect.modules & {"random", "urandom"}:
+        modules[name] = module(name, **{each: getattr(world.random, each) for each in _RANDOM})
+    return modules | _vendor(world).modules(world, disk or Disk(), console or Console())
 
 
 def builtins_for(world: World, disk: Disk, console: Console) -> dict[str, Any]:
     """In place of the built-in functions that would reach the computer's own files and terminal."""
-    if world.robot.profile.standins == "pybricks":
-        return {"open": _no_files, "print": console.print}
-    return {"open": open_function(disk)}
+    return _vendor(world).builtins(world, disk, console)
 
 
-def _no_files(*_args: Any, **_keywords: Any) -> NoReturn:
-    raise OSError(errno.ENOENT)
+def _vendor(world: World) -> Any:
+    return import_module(f"posthunt.sim.standins.{world.robot.profile.standins}")

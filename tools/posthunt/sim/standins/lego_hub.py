@@ -4,6 +4,11 @@ import re
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from posthunt.settings import PART_KINDS
+from posthunt.sim.standins.console import Console
+from posthunt.sim.standins.gyro import sensed_share
+from posthunt.sim.standins.lego_files import Disk, open_function, uos_module
+from posthunt.sim.standins.lego_machine import timing_modules
 from posthunt.sim.standins.micropython import module
 from posthunt.sim.world import World
 
@@ -12,7 +17,16 @@ _ENCODER_REFRESH_MS = 10
 _BOOT_MS = 1000  # devices are not there yet for about this long after a reset
 _MODE_CHANGE_MS = 30
 _APP_MODE = [(1, 0), (2, 0), (3, 0), (0, 0)]
-_TYPES = {"left_motor": 48, "right_motor": 48, "floor": 61, "front_sonar": 62, "left_sonar": 62}
+_TYPES = {"motor": 48, "floor": 61, "sonar": 62, "touch": 63}
+_FACES = ("top", "front", "right", "bottom", "back", "left")
+
+
+def modules(world: World, disk: Disk, _console: Console) -> dict[str, ModuleType]:
+    return {"hub": hub_module(world), "uos": uos_module(disk), **timing_modules(world)}
+
+
+def builtins(_world: World, disk: Disk, _console: Console) -> dict[str, Any]:
+    return {"open": open_function(disk)}
 
 
 class Image:
@@ -38,7 +52,7 @@ def hub_module(world: World) -> ModuleType:
     ) -> None:
         world.show(str(image))
         if wait and isinstance(image, str) and len(image) > 1:
-            world.advance(delay * len(image))
+            world.processor.wait(delay * len(image))
 
     def key(name: str) -> SimpleNamespace:
         return SimpleNamespace(is_pressed=lambda: world.read_button() == name)
@@ -46,9 +60,9 @@ def hub_module(world: World) -> ModuleType:
     def power_off(*, timeout: int) -> None:
         """Only sets the idle time-out, which no simulated run is long enough to meet."""
 
-    encoders = {part: wheel.ticks() for part, wheel in world.wheels.items()}
+    encoders = {part: wheel.ticks() for part, wheel in world.motors.items()}
     world.every(
-        1, _ENCODER_REFRESH_MS, lambda: encoders.update({part: w.ticks() for part, w in world.wheels.items()})
+        1, _ENCODER_REFRESH_MS, lambda: encoders.update({part: w.ticks() for part, w in world.motors.items()})
     )
     ports = {letter: _port(world, letter, encoders) for letter in "ABCDEF"}
     return module(
@@ -58,11 +72,42 @@ def hub_module(world: World) -> ModuleType:
         button=SimpleNamespace(center=key("centre"), left=key("left"), right=key("right")),
         display=SimpleNamespace(show=show, clear=lambda: world.show("")),
         battery=SimpleNamespace(voltage=lambda: round(1000 * world.chassis.battery_v)),
+        motion=_motion(world),
         power_off=power_off,
     )
 
 
+def _motion(world: World) -> SimpleNamespace:
+    face_taken_as_up = "top"
+    if world.robot.ports.gyro:
+        world.learn_gyro_bias_at_rest()
+
+    def align_to_model(*, top: int, front: int) -> None:
+        nonlocal face_taken_as_up
+        if top not in range(6) or front not in range(6) or top % 3 == front % 3:
+            raise ValueError("invalid orientation")
+        face_taken_as_up = _FACES[top]
+
+    def share() -> int:
+        """Until the hub has rested, it reports no turning."""
+        return sensed_share(world, face_taken_as_up) if world.gyro.bias_is_learnt else 0
+
+    def yaw_pitch_roll() -> tuple[int, int, int]:
+        nonlocal zero_deg
+        if zero_deg is None and world.gyro.bias_is_learnt:
+            zero_deg = world.gyro.angle_deg()
+        return (round(share() * (world.gyro.angle_deg() - (zero_deg or 0))) + 180) % 360 - 180, 0, 0
+
+    def gyroscope(filtered: bool = False) -> tuple[int, int, int]:
+        return 0, 0, round(-share() * world.gyro.rate_deg_s())
+
+    zero_deg: float | None = None
+    return SimpleNamespace(align_to_model=align_to_model, yaw_pitch_roll=yaw_pitch_roll, gyroscope=gyroscope)
+
+
 def _port(world: World, letter: str, encoders: dict[str, int]) -> Any:
+    kinds = PART_KINDS | dict.fromkeys(world.motors, "motor")
+
     class Device:
         def __init__(self, part: str):
             self._part = part
@@ -75,8 +120,10 @@ def _port(world: World, letter: str, encoders: dict[str, int]) -> Any:
         def get(self) -> list[int | None]:
             if world.now_ms < self._ready_ms:
                 return [None]
-            if self._part == "floor":
-                return [world.floor.reflection_pct(world.chassis) if self._mode == 1 else None]
+            if self._part in world.floors:
+                return [world.floors[self._part].reflection_pct(world.chassis) if self._mode == 1 else None]
+            if self._part == "touch":
+                return [int(world.bumper_pressed()) if self._mode == 1 else None]
             reading_mm = world.sonars[self._part].reading_mm
             return [None if reading_mm is None else round(reading_mm / 10)]
 
@@ -89,10 +136,10 @@ def _port(world: World, letter: str, encoders: dict[str, int]) -> Any:
         def get(self) -> list[int | None]:
             if self._mode != _APP_MODE or world.now_ms < self._ready_ms:
                 return [self._pwm]
-            wheel, sign = world.wheels[self._part], world.sign(self._part)
+            motor, sign = world.motors[self._part], world.sign(self._part)
             ticks = sign * (encoders[self._part] - self._zero)
             return [
-                int(100 * sign * wheel.speed_mm_s / wheel.top_mm_s),
+                int(sign * motor.speed_pct()),
                 ticks,
                 (ticks + 180) % 360 - 180,
                 self._pwm,
@@ -105,10 +152,15 @@ def _port(world: World, letter: str, encoders: dict[str, int]) -> Any:
                 raise ValueError("pwm out of range")
             if world.wiring.get(letter) == self._part:
                 self._pwm = value
-                world.wheels[self._part].set_duty(world.sign(self._part) * value)
+                if value:
+                    world.motors[self._part].set_duty(world.sign(self._part) * value)
+                else:
+                    world.motors[self._part].coast()
 
         def brake(self) -> None:
-            self.pwm(0)
+            if world.wiring.get(letter) == self._part:
+                self._pwm = 0
+                world.motors[self._part].set_duty(0)
 
         def float(self) -> None:
             self.pwm(0)
@@ -139,7 +191,7 @@ def _port(world: World, letter: str, encoders: dict[str, int]) -> Any:
                 world.at(world.now_ms + _MODE_CHANGE_MS, lambda: vars(self).update(p5=Pin(0), p6=Pin(1)))
 
         def info(self) -> dict[str, int | None]:
-            return {"type": _TYPES[self.device._part] if self.device else None}
+            return {"type": _TYPES[kinds[self.device._part]] if self.device else None}
 
         @property
         def device(self) -> Device | None:
@@ -147,7 +199,7 @@ def _port(world: World, letter: str, encoders: dict[str, int]) -> Any:
             if self._attached is not None and self._attached._part == part and not self._gpio:
                 return self._attached
             self._attached = None
-            if part in _TYPES and world.now_ms >= _BOOT_MS and not self._gpio:
+            if part and kinds[part] in _TYPES and world.now_ms >= _BOOT_MS and not self._gpio:
                 self._attached = Motor(part) if part in encoders else Device(part)
             return self._attached
 

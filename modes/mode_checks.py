@@ -1,57 +1,29 @@
-"""The checks on the robot: each motion and each mode by itself. docs/checks.md says what to measure."""
+"""The checks of each mode by itself. docs/checks.md says what to measure."""
 
 from micropython import const
 
 from lib.hunt.run import Program
-from lib.motions import circle, straight, turn
-from lib.post_motions import confirm_dark
+from lib.motions import turn, wait
 from lib.robot import PARTS
 from lib.runner import ANY, IGNORED
-from modes.check_steps import find, pass_over, report, touch_and_square_up
 from modes.classic import MODES, TABLE
-from modes.standby import standby
+from modes.motion_checks import drive_ahead, report
 from modes.submenu import submenu
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from lib.hints import Steps, Table
     from lib.hunt.run import Run
     from lib.robot import Robot
 
-_ENDINGS = "done contact timed_out lost no_post dark still_lit button time_up"
-
-
-def _motion_checks() -> "list[Program]":
-    table: "Table" = {("motion", outcome): "finished" for outcome in _ENDINGS.split()}
-    table["standby", "pressed"] = "motion"
-    table["finished", "pressed"] = "standby"
-
-    def check(name: str, hint: str, play: "Callable[[Robot, Run], Steps]", *sensors: str) -> Program:
-        modes = [("standby", standby), ("motion", play), ("finished", report)]
-        return Program(name, table, modes, ("left_motor", "right_motor") + sensors, hint)
-
-    def turn_check(angle_deg: int) -> Program:
-        return check("turn " + str(angle_deg), "", lambda robot, run: turn(robot, angle_deg))
-
-    return (
-        [
-            check("straight", "1 m forward", _drive),
-            check("reverse", "1 m back", lambda robot, run: straight(robot, -1000)),
-        ]
-        + [turn_check(angle_deg) for angle_deg in (10, -10, 90, -90, 180, -180)]
-        + [
-            check("square up", "post 400 ahead", touch_and_square_up, "front_sonar"),
-            check("circle", "post 300 to the right", lambda robot, run: circle(robot, 300, 360)),
-            check("confirm dark", "post 1, 300 ahead", lambda robot, run: confirm_dark(robot, 1), "ir"),
-        ]
-    )
+_SWEEP_DEG = const(60)
+_LAST_ECHO_MS = const(300)
+_POST_WITHIN_MM = const(1300)
 
 
 def _mode_checks() -> "list[Program]":
-    shared = Program("", {}, MODES + [("find", find), ("pass_over", pass_over), ("drive", _drive)], ())
-    shared.modes["finished"] = report
+    shared = Program("", {}, MODES + [("find", find), ("pass_over", pass_over), ("drive", drive_ahead)], ())
+    shared.modes["finished"] = _report_post
 
     def check(name: str, hint: str, route: str) -> Program:
         program = Program(name, _table_of(route.split()), [], PARTS, hint)
@@ -88,9 +60,28 @@ def _table_of(route: "list[str]") -> "Table":
     return table
 
 
-def _drive(robot: "Robot", run: "Run") -> "Steps":
-    return straight(robot, 1000)
+def find(robot: "Robot", run: "Run") -> "Steps":
+    """Sweeps the sonar across the post ahead, and makes it the target, as a scan would have."""
+    for angle_deg in (-_SWEEP_DEG, 2 * _SWEEP_DEG, -_SWEEP_DEG):
+        yield from turn(robot, angle_deg, robot.settings.scan_deg_s)
+    yield from wait(robot, _LAST_ECHO_MS)
+    run.target = run.field.post_near(0, 0, _POST_WITHIN_MM)
+    return "found" if run.target else "no_post"
 
 
-MOTION_CHECKS = submenu("motions", _motion_checks)
+def pass_over(robot: "Robot", run: "Run") -> "Steps":
+    """Counts the target as taken, so that a scan from its orbit looks for another."""
+    if run.target:
+        run.target.taken = True
+    yield None
+    return "done"
+
+
+def _report_post(robot: "Robot", run: "Run") -> "Steps":
+    target = getattr(run, "target", None)  # a run that failed to start has no map
+    if target and target.number:
+        run.report.append("post " + str(target.number))
+    return report(robot, run)
+
+
 MODE_CHECKS = submenu("modes", _mode_checks)

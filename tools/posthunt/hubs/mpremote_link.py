@@ -1,4 +1,4 @@
-"""The connection to a SPIKE Prime or Robot Inventor hub that runs LEGO's MicroPython, through mpremote."""
+"""The connection to a hub whose MicroPython has a REPL and a disk, through mpremote."""
 
 import contextlib
 import errno
@@ -11,42 +11,28 @@ from typing import Any
 
 from mpremote.transport import TransportError, TransportExecError
 from mpremote.transport_serial import SerialTransport
-from pybricksdev.usb import LEGO_USB_VID, MINDSTORMS_INVENTOR_USB_PID, SPIKE_PRIME_USB_PID
 from serial import SerialException
 from serial.tools import list_ports
 
 from posthunt.errors import BadInput, JobFailed
 from posthunt.hubs.image import COMPILERS
+from posthunt.hubs.profile import Mpremote
 
 ANSWER_S = 2.0
 INTERRUPT_TRIES = 3
 CHUNK_BYTES = 1024
 
-INSTALL_SPIKE_2 = (
-    "Install SPIKE 2 with LEGO's tool at https://spikelegacy.legoeducation.com/hubdowngrade/ and try again."
-)
-_SKIP_MAIN = "Turn the hub off, hold its right button as you turn it on, and retry."
-
-# Asks for what the adapter needs, since the version numbers of LEGO's two apps overlap.
 _IDENTIFY = """\
 import os, sys
-def _kind():
-    try:
-        import hub
-    except ImportError:
-        return 'other'
-    if hasattr(hub, 'light_matrix') or not hasattr(hub, 'display'):
-        return 'spike3'
-    import machine
-    return 'spike2' if hasattr(machine, 'Timer') else 'spike3'
 _mpy = getattr(sys.implementation, '_mpy', 0) or getattr(sys.implementation, 'mpy', 0)
 """
 
 
-class LegoLink:
+class MpremoteLink:
     """The hub's files. Paths are absolute. The hub's own errors arrive as OSError."""
 
-    def __init__(self, transport: Any) -> None:
+    def __init__(self, transport: Any, board: Mpremote) -> None:
+        self.board = board
         self._transport = transport
         self.mpy_version = 0
 
@@ -129,34 +115,27 @@ class LegoLink:
                 self._transport.enter_raw_repl(timeout_overall=ANSWER_S)
                 return
         raise JobFailed(
-            f"{self._transport.device_name} does not answer as LEGO's MicroPython. {_SKIP_MAIN} "
-            f"If it runs other firmware: {INSTALL_SPIKE_2}"
+            f"{self._transport.device_name} does not answer as MicroPython. {self.board.how_to_rescue} "
+            f"If it runs other firmware: {self.board.how_to_install}"
         )
 
     def _identify(self) -> None:
-        self._transport.exec(_IDENTIFY)
-        kind, mpy = self._transport.eval("(_kind(), _mpy)")
-        if kind == "spike3":
-            raise JobFailed(f"This hub runs SPIKE 3, which has no timer interrupt. {INSTALL_SPIKE_2}")
-        if kind == "other":
-            raise JobFailed(
-                f"{self._transport.device_name} runs MicroPython, but not LEGO's. Check that it is the hub's "
-                f"port. If it is: {INSTALL_SPIKE_2}"
-            )
+        self._transport.exec(_IDENTIFY + self.board.inspect)
+        problem, mpy = self._transport.eval("(_problem(), _mpy)")
+        if problem:
+            raise JobFailed(self.board.problems[problem])
         self.mpy_version = mpy & 0xFF
         if self.mpy_version not in COMPILERS:
-            raise JobFailed(f"This hub's firmware is too old. {INSTALL_SPIKE_2}")
+            raise JobFailed(f"No compiler here suits this hub's firmware. {self.board.how_to_install}")
         if not self._transport.eval("os.statvfs('/')[0]"):  # no block size, so nothing is mounted
-            raise JobFailed(
-                f"The hub started without its disk, as it does if its left button is held. {_SKIP_MAIN}"
-            )
+            raise JobFailed(f"The hub started without its disk. {self.board.how_to_rescue}")
 
 
 @contextlib.contextmanager
-def connect(port: str | None = None) -> Iterator[LegoLink]:
+def connect(title: str, board: Mpremote, port: str | None = None) -> Iterator[MpremoteLink]:
     """The hub on this port, or the only one plugged in, with its program stopped. It restarts afterwards."""
-    transport = _open(port or find_port())
-    link = LegoLink(transport)
+    transport = _open(port or find_port(title, board))
+    link = MpremoteLink(transport, board)
     try:
         link._interrupt()
         link._identify()
@@ -179,13 +158,12 @@ def connect(port: str | None = None) -> Iterator[LegoLink]:
             transport.serial.close()
 
 
-def find_port() -> str:
-    hub_ids = (SPIKE_PRIME_USB_PID, MINDSTORMS_INVENTOR_USB_PID)
-    ports = sorted(p.device for p in list_ports.comports() if p.vid == LEGO_USB_VID and p.pid in hub_ids)
+def find_port(title: str, board: Mpremote) -> str:
+    ports = sorted(port.device for port in list_ports.comports() if (port.vid, port.pid) in board.usb_ids)
     if not ports:
         raise JobFailed(
-            "No SPIKE Prime or Robot Inventor hub found. Turn it on and connect it with a USB cable that "
-            "carries data, or name its port with --port. A hub with Pybricks needs LEGO's firmware back."
+            f"No {title} found. Turn it on and connect it with a USB cable that carries data, or name its "
+            "port with --port. For a hub with Pybricks, give --robot prime."
         )
     if len(ports) > 1:
         raise JobFailed(f"Several hubs found. Choose one with --port: {', '.join(ports)}")
@@ -199,6 +177,6 @@ def _open(port: str) -> Any:
         raise BadInput(f"--port {port}: {error}") from error
     except TransportError as error:
         raise JobFailed(
-            f"Cannot open {port}. Check that the hub is on and plugged in, and close LEGO's app or any "
+            f"Cannot open {port}. Check that the hub is on and plugged in, and close its maker's app or any "
             "terminal that uses it. On Linux, join the group that owns the port, often dialout."
         ) from error

@@ -1,4 +1,4 @@
-"""Puts a build on a LEGO hub's disk, and takes it off again.
+"""Puts a build on a hub's disk, and takes it off again.
 
 The code goes into a new folder, and one rename of main.py then switches to it. Until that moment the hub
 starts what it started before, so no pulled cable leaves it with a mix of two builds.
@@ -13,17 +13,15 @@ from pathlib import PurePosixPath
 from posthunt.errors import JobFailed
 from posthunt.hubs.build_folder import MANIFEST, read_manifest
 from posthunt.hubs.image import CODE_FOLDER, LAUNCHER_MARK
-from posthunt.hubs.lego_link import INSTALL_SPIKE_2, LegoLink
+from posthunt.hubs.mpremote_link import MpremoteLink
 from posthunt.hubs.tree import MAIN
 
 BACKUP = "main.py.stock"
 _UNFINISHED = "posthunt.tmp"
-_LEGO_MENU = "hub_runtime.mpy"
-_START_LEGO_MENU = b"import hub_runtime\n\nhub_runtime.start()\n"
 
 
 def install(
-    link: LegoLink, code_folder: str, files: dict[str, bytes], on_progress: Callable[[int], None]
+    link: MpremoteLink, code_folder: str, files: dict[str, bytes], on_progress: Callable[[int], None]
 ) -> list[str]:
     """Returns notes for the user. `on_progress` is told the number of bytes copied so far."""
     old_main = _read(link, MAIN)
@@ -48,7 +46,7 @@ def install(
     return notes
 
 
-def restore(link: LegoLink) -> list[str]:
+def restore(link: MpremoteLink) -> list[str]:
     """Puts the saved main.py back and removes the firmware. Recorded runs stay."""
     main = _read(link, MAIN)
     if _is_foreign(link, _read(link, BACKUP)):
@@ -57,22 +55,28 @@ def restore(link: LegoLink) -> list[str]:
         notes.append("Restored the hub's own main.py, and removed the firmware.")
     elif _is_foreign(link, main):
         notes = ["The hub's main.py is not posthunt's, so it stays as it is."]
-    elif _LEGO_MENU in link.files():  # a build was copied by hand, over the only main.py
-        _replace(link, MAIN, _START_LEGO_MENU)
+    elif not link.board.own_menu:  # it came with no main.py
+        if main:
+            link.remove(f"/{MAIN}")
+        notes = ["Removed the firmware."]
+    elif link.board.own_menu[0] in link.files():  # a build was copied by hand, over the only main.py
+        _replace(link, MAIN, link.board.own_menu[1])
         notes = [
-            f"The hub had no {BACKUP}. Wrote a main.py that starts LEGO's menu, and removed the firmware."
+            f"The hub had no {BACKUP}. Wrote a main.py that starts its own menu, and removed the firmware."
         ]
     else:
-        raise JobFailed(f"The hub has neither {BACKUP} nor LEGO's menu to restore. {INSTALL_SPIKE_2}")
+        raise JobFailed(
+            f"The hub has neither {BACKUP} nor its own menu to restore. {link.board.how_to_install}"
+        )
     _remove_stale_files(link, keep=[])
     return notes
 
 
-def _read(link: LegoLink, name: str) -> bytes:
+def _read(link: MpremoteLink, name: str) -> bytes:
     return link.read(f"/{name}") if name in link.files() else b""
 
 
-def _keep_foreign_main(link: LegoLink, main: bytes) -> list[str]:
+def _keep_foreign_main(link: MpremoteLink, main: bytes) -> list[str]:
     """The first main.py that is not ours becomes the backup, for good. Later ones are kept beside it."""
     if not _is_foreign(link, main):
         return []
@@ -86,30 +90,30 @@ def _keep_foreign_main(link: LegoLink, main: bytes) -> list[str]:
     return []
 
 
-def _is_foreign(link: LegoLink, main: bytes) -> bool:
-    """True for a main.py worth keeping: LEGO's, or one that its user wrote."""
+def _is_foreign(link: MpremoteLink, main: bytes) -> bool:
+    """True for a main.py worth keeping: the maker's, or one that its user wrote."""
     if not main or main.startswith(LAUNCHER_MARK.encode()):
         return False
     return hashlib.sha256(main).hexdigest() != _hand_copied(link).get(MAIN)
 
 
-def _hand_copied(link: LegoLink) -> dict[str, str]:
+def _hand_copied(link: MpremoteLink) -> dict[str, str]:
     """The files of a build that was copied with plain mpremote, with their SHA-256."""
     return read_manifest(_read(link, MANIFEST))
 
 
-def _replace(link: LegoLink, name: str, data: bytes) -> None:
+def _replace(link: MpremoteLink, name: str, data: bytes) -> None:
     link.write(f"/{_UNFINISHED}", data)
     link.rename(f"/{_UNFINISHED}", f"/{name}")
 
 
-def _remove_code_folders(link: LegoLink, keep: list[str]) -> None:
+def _remove_code_folders(link: MpremoteLink, keep: list[str]) -> None:
     for name in link.folders():
         if CODE_FOLDER.fullmatch(name) and name not in keep:
             link.remove_folder(f"/{name}")
 
 
-def _remove_stale_files(link: LegoLink, keep: list[str]) -> None:
+def _remove_stale_files(link: MpremoteLink, keep: list[str]) -> None:
     _remove_code_folders(link, keep)
     copied = _hand_copied(link)
     for path, digest in copied.items():
@@ -121,6 +125,8 @@ def _remove_stale_files(link: LegoLink, keep: list[str]) -> None:
             with contextlib.suppress(FileNotFoundError):
                 link.remove_folder(folder)
     if BACKUP in link.files() and not _is_foreign(link, _read(link, BACKUP)):
-        link.remove(f"/{BACKUP}")  # a build's own main.py, which without its manifest would pass for LEGO's
+        link.remove(
+            f"/{BACKUP}"
+        )  # a build's own main.py, which without its manifest would pass for the maker's
     for name in {MANIFEST, _UNFINISHED}.intersection(link.files()):
         link.remove(f"/{name}")

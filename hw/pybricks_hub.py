@@ -1,0 +1,151 @@
+"""What the adapters for Pybricks share. It has no timer, so the tick is a deadline loop."""
+
+from micropython import const
+from pybricks.iodevices import PUPDevice
+from pybricks.parameters import Button, Direction, Port
+from pybricks.tools import StopWatch, read_input_byte, wait
+
+TYPE_CHECKING = const(0)
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from hw.config import Settings
+    from lib.hints import Work
+
+_TICK_MS = const(4)
+_STEADY_MS = const(250)  # Pybricks gives a silent sensor up after 300 ms, and only then can it block
+_DETECT_MS = const(300)  # for 200 ms after a sensor is back, its port still gives the old value
+_LOG_REQUEST = const(76)  # "L"
+_BUTTONS = ((Button.CENTER, "centre"), (Button.LEFT, "left"), (Button.RIGHT, "right"))
+
+
+class PybricksHub:
+    blinks = False
+    has_files = False
+
+    def __init__(self, settings: "type[Settings]", brick: "Any", motor_class: "Any"):
+        self._settings = settings
+        self._brick = brick
+        self._motor_class = motor_class
+        self._motors: "dict[str, Any]" = {}
+        self._tried: "list[Port]" = []
+        self._time = StopWatch().time
+        self._handler: "Callable[[int], None]" = lambda now_ms: None
+        self._due_ms = 0
+
+    def _open_motor(self, part: str) -> "Callable[[], int]":
+        settings = self._settings
+        if part in self._motors:
+            self._motors.pop(part).close()  # a port takes one Motor at a time
+        reverse = {"left_motor": settings.left_reversed, "right_motor": settings.right_reversed}.get(part)
+        port = getattr(Port, settings.motors.get(part) or settings.ports[part])
+        motor = self._motor_class(port, Direction.COUNTERCLOCKWISE if reverse else Direction.CLOCKWISE)
+        self._motors[part] = motor
+        return motor.angle
+
+    def _open_sensor(
+        self, part: str, make_reader: "Callable[[Any], Callable[[], Any]]"
+    ) -> "Callable[[], Any]":
+        """On Pybricks 4.0 an unplugged sensor repeats its last value, and once it is back a read blocks.
+
+        A value that stands still is no fault. It is only the reason to ask the port, which takes time.
+        """
+        port = getattr(Port, self._settings.ports[part])
+        again = port in self._tried
+        if not again:
+            self._tried.append(port)
+        self._check_cable(port)
+        if again:
+            wait(_DETECT_MS)
+        read = make_reader(port)
+        last = read()
+        check_ready = PUPDevice(port).info  # raises where a read would block
+        time = self._time
+        changed_ms = time()
+
+        def read_checked() -> "Any":
+            nonlocal last, changed_ms
+            now_ms = time()
+            if now_ms - changed_ms > _STEADY_MS:
+                self._check_cable(port)
+                check_ready()
+            value = read()
+            if value != last:
+                last = value
+                changed_ms = now_ms
+            return value
+
+        return read_checked
+
+    def _check_cable(self, port: Port) -> None:
+        """Raises OSError if the port is empty, on a hub that can tell."""
+
+    def start_tick(self, handler: "Callable[[int], None]") -> None:
+        self._handler = handler
+        self._due_ms = self._time() + _TICK_MS
+
+    def wait_tick(self) -> int:
+        spare_ms = self._due_ms - self._time()
+        if spare_ms > 0:
+            wait(spare_ms)
+        return self.clock_ms()
+
+    def clock_ms(self) -> int:
+        now_ms = self._time()
+        if now_ms >= self._due_ms:
+            self._due_ms += _TICK_MS
+            if now_ms >= self._due_ms:
+                self._due_ms = now_ms + _TICK_MS  # a missed tick is dropped, not made up in a burst
+            self._handler(now_ms)
+        return now_ms
+
+    def set_duties(self, left_pct: int, right_pct: int) -> None:
+        self._motors["left_motor"].dc(left_pct)
+        self._motors["right_motor"].dc(right_pct)
+
+    def set_duty(self, attachment: str, duty_pct: int) -> None:
+        if attachment not in self._motors:
+            raise OSError(attachment)
+        self._motors[attachment].dc(duty_pct)
+
+    def brake(self) -> None:
+        self._brake(("left_motor", "right_motor"))
+
+    def stop(self) -> None:
+        self._brake(self._motors)
+
+    def _brake(self, parts: "Any") -> None:
+        for part in parts:
+            try:
+                self._motors[part].brake()
+            except (KeyError, OSError):
+                pass  # never opened or unplugged, so unpowered; the others must still stop
+
+    def button(self) -> "str | None":
+        down = self._brick.buttons.pressed()
+        for button, name in _BUTTONS:
+            if button in down:
+                return name
+        return None
+
+    def battery_mv(self) -> int:
+        return self._brick.battery.voltage()
+
+    def keep_showing(self) -> None:
+        self._handler = lambda now_ms: None  # the program is over, perhaps because its handler failed
+        while self.button():
+            self.wait_tick()
+        while not self.button():
+            self.wait_tick()
+
+    def log_requested(self) -> bool:
+        return read_input_byte() == _LOG_REQUEST
+
+    def write_log(self, pieces: "Iterator[bytes]") -> "Work":
+        """As lines of hex, since stdout is text."""
+        print("phlog begin")
+        for piece in pieces:
+            print("phlog", ("{:02x}" * len(piece)).format(*piece))
+            yield None
+        print("phlog end")

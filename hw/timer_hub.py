@@ -1,0 +1,110 @@
+"""What the adapters share whose MicroPython has a timer interrupt and files."""
+
+from micropython import const
+from uos import ilistdir, mkdir, remove, rename
+from utime import sleep_ms, ticks_ms
+
+TYPE_CHECKING = const(0)
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from lib.hints import Work
+
+_CLOCK_MASK = const(0x3FFFFFFF)  # ticks_ms wraps here. Masking is quicker than a call of ticks_diff
+_ENOSPC = const(28)
+_LOG_FOLDER = "runlogs"
+_LOGS_KEPT = const(5)
+
+
+class TimerHub:
+    blinks = True
+    has_files = True
+
+    def __init__(self) -> None:
+        self._timer: "Any" = None
+        self._error: "BaseException | None" = None
+        self._began_ms = ticks_ms()
+        self._tick_ms = self._seen_ms = 0
+        self._lines: "list[str]" = []
+
+    def _timer_callback(self, handler: "Callable[[int], None]") -> "Callable[[Any], None]":
+        """A closure, since its variables are quicker to reach than attributes or globals."""
+        began_ms = self._began_ms
+        clock = ticks_ms
+        self._tick_ms = self._seen_ms = self.clock_ms()
+
+        def on_timer(_timer: "Any") -> None:
+            try:
+                self._tick_ms = now_ms = (clock() - began_ms) & _CLOCK_MASK
+                handler(now_ms)
+            except BaseException as error:
+                # The timer would print this and drop it, Ctrl-C included, while the main loop drove on.
+                if not isinstance(self._error, KeyboardInterrupt):
+                    self._error = error
+                self._brake_all()
+
+        return on_timer
+
+    def _brake_all(self) -> None:
+        raise NotImplementedError
+
+    def wait_tick(self) -> int:
+        while self._tick_ms == self._seen_ms and self._error is None:
+            sleep_ms(1)  # LEGO's firmware has no machine.idle
+        error = self._error
+        if error is not None:
+            self._error = None
+            raise error
+        self._seen_ms = self._tick_ms
+        return self._seen_ms
+
+    def clock_ms(self) -> int:
+        return (ticks_ms() - self._began_ms) & _CLOCK_MASK
+
+    def rest(self) -> bool:
+        return True
+
+    def stop(self) -> None:
+        self._brake_all()
+        if self._timer is not None:
+            self._timer.deinit()
+
+    def show(self, lines: "list[str]", choice: int = 0, fault: bool = False) -> None:
+        raise NotImplementedError
+
+    def keep_showing(self) -> None:
+        pass  # what is shown outlives the program
+
+    def log_requested(self) -> bool:
+        return False  # mpremote fetches the files by itself
+
+    def write_log(self, pieces: "Iterator[bytes]") -> "Work":
+        """An old log goes only once the new one is whole, so a full disk or a power cut harms none."""
+        unfinished = _LOG_FOLDER + "/unfinished.phlog"
+        try:
+            numbers = _log_numbers()
+            with open(unfinished, "wb") as file:
+                for piece in pieces:
+                    if file.write(piece) != len(piece):
+                        raise OSError(_ENOSPC)
+                    yield None
+            rename(unfinished, _log_path(numbers[-1] + 1 if numbers else 1))
+            for number in numbers[: 1 - _LOGS_KEPT]:
+                remove(_log_path(number))
+        except OSError:
+            self.show(self._lines + ["log not saved: disk full?"], fault=True)
+
+
+def _log_numbers() -> "list[int]":
+    try:
+        names = [entry[0] for entry in ilistdir(_LOG_FOLDER)]
+    except OSError:
+        mkdir(_LOG_FOLDER)
+        return []
+    numbers = [int(name[4:-6]) for name in names if name[4:-6].isdigit()]
+    return sorted([number for number in numbers if _log_path(number)[len(_LOG_FOLDER) + 1 :] in names])
+
+
+def _log_path(number: int) -> str:
+    return "{}/run-{:04}.phlog".format(_LOG_FOLDER, number)
