@@ -8,6 +8,7 @@ off a wall comes for a moment and from anywhere, so a sighting is light that has
 from micropython import const
 
 from lib.blink import BlinkMeter
+from lib.geometry import clamp
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ LOOK_MS = const(50)  # at least, between two looks
 _SEEKER_MM_PER_UNIT = const(20)
 _SEEKER_SPREAD_DEG = const(24)  # three times its noise on a bad day
 _LASTING_LOOKS = const(4)  # a meter stays lit for a while after a flash, so two looks prove nothing
+_FIRST_LESSONS = const(4)  # the scale of 1 counts as this many sightings
+_MOST_LESSONS = const(40)
+_TELLING_RAD2 = 0.2  # 25°, squared
 
 
 class Eye:
@@ -30,11 +34,24 @@ class Eye:
         self.glimpses: "list[tuple[int, int, int]]" = []
         self.sightings = self.glimpses
         self._lit_looks = 0
+        self._scale = 1.0  # a seeker's bearings are only roughly degrees
+        self._lessons = _FIRST_LESSONS
+
+    def doubt_deg(self, bearing_deg: float) -> float:
+        """`spread_deg`, and more while the scale is not yet learnt."""
+        return self.spread_deg + abs(bearing_deg - self.mount[2]) / self._lessons
+
+    def learn_bearing(self, seen_rad: float, true_rad: float) -> None:
+        """Both from the sensor's axis. Near that, they say little of the scale."""
+        if seen_rad * true_rad > _TELLING_RAD2:
+            self._lessons = min(self._lessons + 1, _MOST_LESSONS)
+            self._scale = clamp(self._scale * (1 + (true_rad / seen_rad - 1) / self._lessons), 0.7, 1.6)
 
     def see_blinks(self, meter: BlinkMeter) -> None:
+        number = meter.number()
         self._lit_looks = min(self._lit_looks + 1, _LASTING_LOOKS) if meter.lit else 0
-        self.glimpses = [(meter.number, self.mount[2], 0)] if meter.lit else []
-        self.sightings = self.glimpses if meter.number or self._lit_looks == _LASTING_LOOKS else []
+        self.glimpses = [(number, self.mount[2], 0)] if meter.lit else []
+        self.sightings = self.glimpses if number or self._lit_looks == _LASTING_LOOKS else []
 
     def see_beacons(self, channels: "Any") -> None:
         before = self.glimpses
@@ -42,7 +59,11 @@ class Eye:
         self.sightings = []
         for number, (distance, bearing_deg) in enumerate(channels, 1):
             if distance is not None:
-                glimpse = (number, self.mount[2] + bearing_deg, distance * _SEEKER_MM_PER_UNIT)
+                glimpse = (
+                    number,
+                    self.mount[2] + round(bearing_deg * self._scale),
+                    distance * _SEEKER_MM_PER_UNIT,
+                )
                 self.glimpses.append(glimpse)
                 for last in before:
                     if last[0] == number and abs(last[1] - glimpse[1]) <= _SEEKER_SPREAD_DEG:

@@ -18,7 +18,7 @@ _CHANGES_TIMED = const(6)  # together, so that the frame's own step counts for l
 _SHORTEST_MM = const(30)  # no sonar reads this short: it is a stray zero
 BLIND_MM = const(60)  # up to here a sonar reads much the same, however near the thing is
 _LETS_GO_MS = const(800)  # silence this soon after a new echo shows that echoes are not held
-_MUST_CHANGE_MM = const(30)  # driving this far at an echo changes it
+_MUST_CHANGE_MM = const(12)  # driving this far at an echo changes it, by a step of any sonar
 _MUST_CHANGE_DEG = const(40)  # and so, nearly always, does turning this far
 _SURELY_HELD_MM = const(150)
 
@@ -30,13 +30,15 @@ class Sonar:
         self.range_mm = settings.sonar_range_mm
         self._delay_beyond_refresh_ms = settings.sonar_delay_ms - REFRESH_MS
         self._pose = pose
-        self._raw = self._before_mm = self.range_mm
+        self._before_mm = self.range_mm
         self._polled_ms = self._refreshed_ms = self._changed_ms = self._timed_from_ms = self._changes = 0
-        self._changed_at = pose.snapshot
+        self._changed_from = pose.snapshot
+        self._repeated_from: "Snapshot | None" = None  # where the first repeat since then was taken
         self._fastest_ms = _SLOWEST_MS
 
         self.refresh_ms = REFRESH_MS  # as learnt so far
         self.may_hold = True  # until it has been seen to let an echo go
+        self.raw_mm = self.range_mm  # as the sensor gives it, held or not
         self.count = 0  # goes up with each reading
         self.reading_mm = self.range_mm  # to a post's surface; `range_mm` for no echo
         self.is_doubtful = False  # it repeats an echo that may have been lost
@@ -49,7 +51,7 @@ class Sonar:
         self._polled_ms = now_ms
         if raw > self.range_mm:
             raw = self.range_mm
-        if raw != self._raw and raw >= _SHORTEST_MM:
+        if raw != self.raw_mm and raw >= _SHORTEST_MM:
             self._take_change(raw, now_ms - min(unseen_ms, self.refresh_ms) // 2)
         elif now_ms - self._refreshed_ms >= self.refresh_ms + unseen_ms:
             self._take_repeat(max(self._refreshed_ms + self.refresh_ms, now_ms - 2 * unseen_ms))
@@ -75,33 +77,42 @@ class Sonar:
                 self.refresh_ms = self._fastest_ms
             self._changes = 0
             self._timed_from_ms = when_ms
-        self._raw = raw
+        self.raw_mm = raw
         self._changed_ms = when_ms
         self.is_doubtful = False
-        self._take(raw, when_ms)
-        self._changed_at = self._pose.snapshot
+        self._note_refresh(when_ms)
+        self._changed_from = self.taken_from
+        self._repeated_from = None
+        self._take(raw)
 
     def _take_repeat(self, when_ms: int) -> None:
-        reading_mm = self.reading_mm
-        if BLIND_MM < reading_mm < self.range_mm and self._pose.snapshot != self._changed_at:
-            odometry = self._pose.odometry
-            now, then = self._pose.snapshot, self._changed_at
-            closer_mm = 0 if self.mount[2] else abs(odometry.distance_mm(now) - odometry.distance_mm(then))
-            self.may_hold = self.is_doubtful = self.may_hold or closer_mm > _SURELY_HELD_MM
-            if self.may_hold and when_ms - self._changed_ms > 2 * self.refresh_ms:
-                turned_deg = abs(odometry.heading_deg(now) - odometry.heading_deg(then))
-                if closer_mm > _MUST_CHANGE_MM or turned_deg > _MUST_CHANGE_DEG:
-                    reading_mm = self.range_mm
-                    self.is_doubtful = False
-        self._take(reading_mm, when_ms)
+        self._note_refresh(when_ms)
+        now, then = self.taken_from, self._changed_from
+        if not BLIND_MM < self.reading_mm < self.range_mm or now[:2] == then[:2]:
+            self._take(self.reading_mm)
+            return
+        odometry = self._pose.odometry
+        closer_mm = 0 if self.mount[2] else abs(odometry.distance_mm(now) - odometry.distance_mm(then))
+        self.may_hold = self.may_hold or closer_mm > _SURELY_HELD_MM
+        is_lost = False
+        if self.may_hold and self._repeated_from:  # one repeat may be chance
+            turned_deg = abs(odometry.heading_deg(now) - odometry.heading_deg(then))
+            is_lost = closer_mm > _MUST_CHANGE_MM or turned_deg > _MUST_CHANGE_DEG
+            if closer_mm > _MUST_CHANGE_MM:
+                self.taken_from = self._repeated_from
+        self._repeated_from = self._repeated_from or now
+        self.is_doubtful = self.may_hold and not is_lost
+        self._take(self.range_mm if is_lost else self.reading_mm)
 
-    def _take(self, reading_mm: int, when_ms: int) -> None:
+    def _note_refresh(self, when_ms: int) -> None:
+        self._refreshed_ms = when_ms
+        self.taken_from = self._pose.snapshot_at(self._taken_ms())
+
+    def _take(self, reading_mm: int) -> None:
         low = self._before_mm
         high = self._before_mm = self.reading_mm
         if low > high:
             low, high = high, low
         self.distance_mm = low if reading_mm < low else high if reading_mm > high else reading_mm
         self.reading_mm = reading_mm
-        self._refreshed_ms = when_ms
-        self.taken_from = self._pose.snapshot_at(self._taken_ms())
         self.count += 1

@@ -5,10 +5,12 @@ A switch is always lit, so a side that stays dark all the way in is safe to touc
 
 from micropython import const
 
-from lib.hunt.driving.orbiting import turn_to
+from lib.geometry import wrap_deg
+from lib.hunt.driving.orbiting import find
 from lib.hunt.driving.pilot import Pilot
-from lib.motions import stop, straight
-from lib.post_motions import face_echo
+from lib.hunt.driving.touching import Toucher
+from lib.motions import stop
+from lib.steering import FULL_SPEED
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -17,60 +19,91 @@ if TYPE_CHECKING:
     from lib.hunt.run import Run
     from lib.robot import Robot
 
-_NEAR_MM = const(200)  # beyond the orbit: from here on, gently and straight
-_UNSURE_MM = const(35)  # a post less sure than this could be met by a corner, on a side the IR has not seen
-_OVERRUN_MM = const(70)
-_TRAVEL_MS = const(25000)
+_NEAR_MM = const(200)  # beyond the orbit: from here on, straight at it
+_ARRIVING_MM_S = const(200)
+_AHEAD_DEG = const(15)
+_SAME_SIDE_DEG = const(25)  # light seen from this near the same side may be the edge of the switch's
+_STOPPED_MM = const(20)
+_WATCH_MS = const(500)  # facing the post, before darkness is believed
+_CLOSE_IN_MS = const(8000)
 
 
 def approach(robot: "Robot", run: "Run") -> "Steps":
-    if run.outcome == "hidden_post":
-        run.target = run.hidden
-    run.hidden = None
     post = run.target
     if not post:
         return "lost"
     pilot = Pilot(robot, run)
-    while True:
-        distance_mm, toward_deg = pilot.locate(post.x_mm, post.y_mm)
-        to_go_mm = distance_mm - pilot.orbit_mm - _NEAR_MM
-        if to_go_mm < 0 or post.dropped or pilot.elapsed_ms > _TRAVEL_MS:
-            break
-        yield from pilot.steer(toward_deg, to_go_mm, 200 + pilot.stopping_speed_mm_s(to_go_mm), post)
-    yield from stop(robot)
-    if post.dropped or to_go_mm >= 0:
-        return "lost" if post.dropped else "timed_out"
+    light = _Light(robot, run, post)
 
-    yield from turn_to(robot, post, 0)
-    if not post.checked or post.spread_mm > _UNSURE_MM:  # driving at a post gives its range, but no bearing
-        yield from face_echo(robot, distance_mm - run.field.post_radius_mm)
+    def drive_up() -> "str | None":
+        light.watch()
+        distance_mm, toward_deg = pilot.locate(post.x_mm, post.y_mm)
+        to_go_mm = distance_mm - run.clearance.orbit_mm
+        if post.dropped or (to_go_mm < _STOPPED_MM and not post.place_is_sure()):
+            return "lost"
+        if to_go_mm < _NEAR_MM and post.place_is_sure():
+            return "near"
+        pilot.steer(
+            toward_deg, to_go_mm, _ARRIVING_MM_S + pilot.stopping_speed_mm_s(to_go_mm - _NEAR_MM), post
+        )
+        return None
+
+    outcome = yield from pilot.travel(drive_up)
+    if outcome == "near":
+        outcome = yield from _close_in(robot, run, post, light)
+    if outcome == "contact":
+        robot.drive.brake()
+        run.mapper.note_touch(post)
+        return outcome
+    yield from stop(robot)
+    if outcome != "lit":
+        post.note_setback()
+    return outcome
+
+
+def _close_in(robot: "Robot", run: "Run", post: "Post", light: "_Light") -> "Steps":
+    """Each echo of the front sonar corrects the gap."""
+    toucher = Toucher(robot, run, post)
+    short_mm = run.clearance.orbit_mm - run.clearance.nose_mm
+
+    def decide() -> "str | None":
+        light.watch()
+        if toucher.has_touched():
+            return "contact"
         if post.dropped:
             return "lost"
-        yield from turn_to(robot, post, 0)
-    return (yield from _close_in(robot, run, post, pilot))
+        to_go_mm = toucher.gap_mm - short_mm
+        if light.is_seen() and to_go_mm < _STOPPED_MM:
+            return "lit"
+        is_dark = light.facing_ms >= _WATCH_MS and not light.is_seen()
+        toucher.close_in(FULL_SPEED if is_dark else toucher.stopping_speed_mm_s(to_go_mm))
+        return None
+
+    run.expect_contact()
+    return toucher.follow(decide, _CLOSE_IN_MS)
 
 
-def _close_in(robot: "Robot", run: "Run", post: "Post", pilot: Pilot) -> "Steps":
-    lit_ms = -1000
+class _Light:
+    """What the front IR has shown on the whole way in."""
 
-    def note_light() -> None:
-        nonlocal lit_ms
-        if robot.ir.eyes[0].sightings and robot.ir.toward(0):
-            lit_ms = robot.now_ms
+    def __init__(self, robot: "Robot", run: "Run", post: "Post"):
+        self._robot = robot
+        self._run = run
+        self._post = post
+        self._lit_deg: "float | None" = None  # the heading on which it was last lit
+        self._watched_ms = robot.now_ms
+        self.facing_ms = 0
 
-    def is_lit() -> "str | None":
-        note_light()
-        return "lit" if robot.now_ms - lit_ms < 300 else None
+    def watch(self) -> None:
+        robot = self._robot
+        is_ahead = abs(find(robot, self._post)[1]) < _AHEAD_DEG
+        self.facing_ms = self.facing_ms + robot.now_ms - self._watched_ms if is_ahead else 0
+        self._watched_ms = robot.now_ms
+        for number in robot.ir.toward(0) if is_ahead else ():
+            others = [post for post in self._run.posts() if post is not self._post and post.number == number]
+            if not number or not others or not others[0].number_is_sure():
+                self._lit_deg = robot.pose.now()[2]
 
-    yield from straight(robot, pilot.locate(post.x_mm, post.y_mm)[0] - pilot.orbit_mm, watch=note_light)
-    if is_lit():
-        return "lit"
-    run.expects_contact = True
-    outcome = yield from straight(robot, pilot.orbit_mm - pilot.nose_touch_mm + _OVERRUN_MM, watch=is_lit)
-    if outcome == "contact":
-        run.mapper.note_touch(post)
-    elif outcome != "lit":
-        post.setbacks += 1
-        yield from straight(robot, pilot.nose_touch_mm - pilot.orbit_mm - _OVERRUN_MM)
-        return "lost"
-    return outcome
+    def is_seen(self) -> bool:
+        lit_deg = self._lit_deg
+        return lit_deg is not None and abs(wrap_deg(self._robot.pose.now()[2] - lit_deg)) < _SAME_SIDE_DEG

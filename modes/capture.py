@@ -20,7 +20,7 @@ def capture(robot: "Robot", run: "Run") -> "Steps":
     if not post or post.dropped:
         return "lost"
     outcome = "not_due"
-    if run.field.is_due(post.number):
+    if run.score.is_due(post.number):
         for _ in range(_TRIES):
             outcome = yield from line_up(robot, run, post)
             if outcome != "lined_up":
@@ -32,14 +32,13 @@ def capture(robot: "Robot", run: "Run") -> "Steps":
         else:
             outcome = "still_lit"
         if outcome in ("still_lit", "timed_out"):
-            post.setbacks += 1
-            post.missed_deg = []
+            post.note_setback()
 
-    if run.field.all_taken():
+    if run.score.all_taken():
         return "all_taken"
     if outcome not in ("taken", "not_due"):
         yield from stop(robot)
         return outcome
     if run.target_is_centre:
         return "at_centre"
-    return "hidden_post" if run.hidden and run.field.is_wanted(run.hidden) else outcome
+    return "hidden_post" if run.turn_to_hidden() else outcome

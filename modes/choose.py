@@ -10,15 +10,10 @@ if TYPE_CHECKING:
 
 
 def choose(robot: "Robot", run: "Run") -> "Steps":
-    if run.field.all_taken():
+    if run.score.all_taken():
         return "all_taken"
-    x_mm, y_mm, _ = robot.pose.now()
-    yield None
-    run.target = post = run.field.next_post(x_mm, y_mm)
+    post = run.choose_target()
     if not post:
         yield None
-        run.field.doubt_a_number()
-        run.target = post = run.field.next_post(x_mm, y_mm)
-    if not post:
         return "none_known"
     return "due_known" if post.number and post.facing_deg is not None else "may_be_due"

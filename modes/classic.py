@@ -43,6 +43,7 @@ TABLE = {
     ("orbit", "hidden_post"): "approach",
     ("orbit", "dark"): "go_to_centre",
     ("orbit", "dark_at_centre"): "scan_from_orbit",
+    ("orbit", "blocked"): "go_to_centre",
     ("identify", "read"): "capture",
     ("identify", "unreadable"): "orbit",
     ("capture", "taken"): "go_to_centre",
@@ -60,7 +61,7 @@ TABLE = {
     (ANY, "timed_out"): "go_to_centre",
     (ANY, "all_taken"): "finished",
     (ANY, "not_found"): "finished",
-    # Guards, checked on every tick.
+    # Guards, checked on every frame.
     (ANY, "button"): "finished",
     (ANY, "time_up"): "finished",
     (ANY, "line"): "white_line",

@@ -14,5 +14,5 @@ if TYPE_CHECKING:
 def face_post(robot: "Robot", run: "Run") -> "Steps":
     if not run.target or run.target.dropped:
         return "lost"
-    outcome = yield from turn_to(robot, run.target, 0)
+    outcome = yield from turn_to(robot, run, run.target, 0)
     return "done" if outcome == "done" else "timed_out"

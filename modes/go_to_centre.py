@@ -15,25 +15,25 @@ if TYPE_CHECKING:
     from lib.robot import Robot
 
 _ARRIVED_MM = const(40)
-_TRAVEL_MS = const(25000)
+_ARRIVING_MM_S = const(40)
 
 
 def go_to_centre(robot: "Robot", run: "Run") -> "Steps":
-    run.target = run.hidden = None
-    run.target_is_centre = False
     pilot = Pilot(robot, run)
+    orbit_mm = run.clearance.orbit_mm
     x_mm, y_mm = run.lookout
-    while pilot.elapsed_ms < _TRAVEL_MS:
-        post = run.field.post_near(x_mm, y_mm, pilot.orbit_mm + _ARRIVED_MM)
-        if post:
-            to_go_mm, aim_deg = pilot.locate(post.x_mm, post.y_mm)
-            to_go_mm -= pilot.orbit_mm
-        else:
-            to_go_mm, aim_deg = pilot.locate(x_mm, y_mm)
+
+    def decide() -> "str | None":
+        post = run.field.post_near(x_mm, y_mm, orbit_mm + _ARRIVED_MM)
+        to_go_mm, aim_deg = pilot.locate(post.x_mm, post.y_mm) if post else pilot.locate(x_mm, y_mm)
+        to_go_mm -= orbit_mm if post else 0
         if to_go_mm < _ARRIVED_MM:
-            yield from stop(robot)
-            run.target = post
+            run.aim_at(post)
             return "beside_post" if post else "arrived"
-        yield from pilot.steer(aim_deg, to_go_mm, 40 + pilot.stopping_speed_mm_s(to_go_mm), post)
+        pilot.steer(aim_deg, to_go_mm, _ARRIVING_MM_S + pilot.stopping_speed_mm_s(to_go_mm), post)
+        return None
+
+    run.aim_at(None)
+    outcome = yield from pilot.travel(decide)
     yield from stop(robot)
-    return "timed_out"
+    return outcome

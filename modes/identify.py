@@ -22,8 +22,8 @@ def identify(robot: "Robot", run: "Run") -> "Steps":
         waited_ms += robot.dt_ms
     if not post or post.dropped:
         return "lost"
-    post.unread += 1
+    post.note_unread()
     if post.unread % _TRIES:
         return "unreadable"
-    post.setbacks += 1
+    post.note_setback()
     return "lost"

@@ -2,9 +2,9 @@
 
 from micropython import const
 
-from lib.geometry import direction_deg, length, wrap_deg
-from lib.hunt.driving.orbiting import circle_post, enter_orbit
-from lib.motions import turn
+from lib.geometry import direction_deg, point_from, wrap_deg
+from lib.hunt.driving.locating import scan_rate_deg_s
+from lib.hunt.driving.orbiting import circle_post, enter_orbit, find
 from lib.post_motions import square_up
 
 TYPE_CHECKING = const(0)
@@ -13,9 +13,12 @@ if TYPE_CHECKING:
     from lib.hunt.posts.post import Post
     from lib.hunt.run import Run
     from lib.robot import Robot
+    from lib.sonar import Sonar
 
 _LAP_DEG = const(380)
-_BEHIND_DEG = const(15)
+_BEHIND_DEG = const(20)  # each side of the line from the centre through the post
+_LOOK_DEG = const(110)
+_HEARD_WITHIN_MM = const(450)  # of where the sonar points, since its beam is wide
 
 
 def orbit(robot: "Robot", run: "Run") -> "Steps":
@@ -23,51 +26,59 @@ def orbit(robot: "Robot", run: "Run") -> "Steps":
     if not post or post.dropped:
         return "lost"
     began_ms = robot.now_ms
-    if run.outcome == "contact":
-        yield from square_up(robot)
-    outcome = yield from enter_orbit(robot, run, post)
+    behind_deg = direction_deg(post.x_mm - run.lookout[0], post.y_mm - run.lookout[1])
+    sonar = robot.left_sonar if robot.left_sonar.device.connected else robot.front_sonar
+
+    def listen() -> None:
+        _note_hidden_post(robot, run, sonar, behind_deg)
 
     def watch() -> "str | None":
+        if sonar is robot.left_sonar:
+            listen()
         return "lit" if post.lit_ms > began_ms else None
 
+    outcome = yield from _get_on_orbit(robot, run, post)
+    radius_mm = find(robot, post)[0]
+    lap_deg: float = _LAP_DEG
+    if outcome == "done" and sonar is robot.front_sonar:  # stop on the far side, and turn that one to look
+        to_far_side_deg = (behind_deg + 90 - robot.pose.now()[2]) % 360
+        lap_deg -= to_far_side_deg
+        outcome = yield from circle_post(robot, radius_mm, to_far_side_deg, watch)
+        if outcome == "done":
+            yield from run.clearance.turn(-_LOOK_DEG, scan_rate_deg_s(robot), listen)
+            outcome = yield from run.clearance.turn(_LOOK_DEG, scan_rate_deg_s(robot), listen)
     if outcome == "done":
-        to_far_side_deg = _degrees_to_far_side(robot, run, post)
-        if not robot.left_sonar.device.connected:  # stop on the far side, and turn the front sonar to look
-            outcome = yield from circle_post(robot, run, to_far_side_deg, watch)
-            if outcome == "done":
-                yield from turn(robot, -110, robot.settings.scan_deg_s)
-                yield from turn(robot, 110)
-                outcome = yield from circle_post(robot, run, _LAP_DEG - to_far_side_deg, watch)
-        else:
-            outcome = yield from circle_post(robot, run, _LAP_DEG, watch)
-    run.hidden = _hidden_behind(run, post, began_ms)
+        outcome = yield from circle_post(robot, radius_mm, lap_deg, watch)
     if outcome == "lit":
         return "lit"
 
-    post.setbacks += 1
-    if outcome == "done":
-        run.mapper.note_dark_lap(post, began_ms)
-    if run.field.all_taken():
+    post.note_setback()
+    if outcome != "done":
+        return outcome if outcome in ("lost", "timed_out") else "blocked"
+    run.mapper.note_dark_lap(post, began_ms)
+    if run.score.all_taken():
         return "all_taken"
     if run.target_is_centre:
         return "dark_at_centre"
-    return "hidden_post" if run.hidden else "dark"
+    return "hidden_post" if run.turn_to_hidden() else "dark"
 
 
-def _degrees_to_far_side(robot: "Robot", run: "Run", post: "Post") -> float:
-    x_mm, y_mm, _ = robot.pose.now()
-    far_side_deg = direction_deg(post.x_mm - run.lookout[0], post.y_mm - run.lookout[1])
-    return (far_side_deg - direction_deg(x_mm - post.x_mm, y_mm - post.y_mm)) % 360
+def _get_on_orbit(robot: "Robot", run: "Run", post: "Post") -> "Steps":
+    if find(robot, post)[0] > run.clearance.spin_mm:
+        return (yield from enter_orbit(robot, run, post))
+    outcome = yield from square_up(robot)  # it is touching the post, and that ends facing its centre
+    if outcome == "done":
+        outcome = yield from run.clearance.turn(-90)
+    return outcome
 
 
-def _hidden_behind(run: "Run", post: "Post", since_ms: int) -> "Post | None":
-    """A wanted post, heard during this orbit, on the line from the centre through this one."""
-    x_mm, y_mm = run.lookout
-    line_deg = direction_deg(post.x_mm - x_mm, post.y_mm - y_mm)
-    post_mm = length(post.x_mm - x_mm, post.y_mm - y_mm)
-    for other in run.field.posts:
-        if other is not post and other.heard_ms > since_ms and run.field.is_wanted(other):
-            off_deg = wrap_deg(direction_deg(other.x_mm - x_mm, other.y_mm - y_mm) - line_deg)
-            if abs(off_deg) < _BEHIND_DEG and length(other.x_mm - x_mm, other.y_mm - y_mm) > post_mm:
-                return other
-    return None
+def _note_hidden_post(robot: "Robot", run: "Run", sonar: "Sonar", behind_deg: float) -> None:
+    x_mm, y_mm, heading_deg = robot.pose.now()
+    if (
+        sonar.distance_mm < sonar.range_mm
+        and abs(wrap_deg(heading_deg + sonar.mount[2] - behind_deg)) < _BEHIND_DEG
+    ):
+        heard = point_from(x_mm, y_mm, behind_deg, sonar.distance_mm + run.field.post_radius_mm)
+        post = run.field.post_near(heard[0], heard[1], _HEARD_WITHIN_MM, run.target)
+        if post:
+            run.note_hidden(post)

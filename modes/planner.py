@@ -40,7 +40,7 @@ TABLE = {
     (ANY, "timed_out"): "choose",
     (ANY, "all_taken"): "finished",
     (ANY, "not_found"): "finished",
-    # Guards, checked on every tick.
+    # Guards, checked on every frame.
     (ANY, "button"): "finished",
     (ANY, "time_up"): "finished",
     (ANY, "line"): "white_line",

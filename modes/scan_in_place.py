@@ -1,9 +1,9 @@
-"""Mode 5. Spins clockwise, and notes the post to visit next."""
+"""Mode 5. Spins a whole turn clockwise, and notes the post to visit next."""
 
 from micropython import const
 
-from lib.hunt.driving.lookouts import note_next_post, scan_angle_deg
-from lib.motions import turn, wait
+from lib.hunt.driving.locating import scan_rate_deg_s
+from lib.hunt.driving.lookouts import pick_lookout
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -11,12 +11,9 @@ if TYPE_CHECKING:
     from lib.hunt.run import Run
     from lib.robot import Robot
 
-_LAST_ECHO_MS = const(150)
-
 
 def scan_in_place(robot: "Robot", run: "Run") -> "Steps":
-    angle_deg = scan_angle_deg(robot, run, None)
-    outcome = yield from turn(robot, angle_deg, robot.settings.scan_deg_s)
-    if outcome == "done":
-        yield from wait(robot, _LAST_ECHO_MS)
-    return (yield from note_next_post(robot, run))
+    yield from run.clearance.turn(360, scan_rate_deg_s(robot))
+    if run.choose_target():
+        return "noted"
+    return (yield from pick_lookout(robot, run))

@@ -20,7 +20,7 @@ _IN_BEAM_MM = const(700)
 
 def search_ahead(robot: "Robot", run: "Run") -> "Steps":
     readings_mm = run.lane_mm
-    run.lane_mm = []
+    run.note_lane([])
     if not readings_mm:
         readings_mm = yield from _look(robot, run)
     branches = [_branch(run, reading_mm) for reading_mm in readings_mm]
@@ -34,9 +34,9 @@ def search_ahead(robot: "Robot", run: "Run") -> "Steps":
         return "still_blocked"
     if branch == "post_at_centre":
         for _ in range(_READINGS):  # the map may need another echo or two
-            run.target = run.field.post_near(run.field.centre[0], robot.pose.now()[1], _IN_BEAM_MM)
-            if run.target:
-                run.target_is_centre = True
+            post = run.field.post_near(run.field.centre[0], robot.pose.now()[1], _IN_BEAM_MM)
+            if post:
+                run.aim_at(post, as_centre=True)
                 return "post_at_centre"
             yield from listen(robot.front_sonar, 1)
         return "clear"

@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.motions import listen, straight, turn
+from lib.motions import listen, straight
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ _READINGS = const(5)
 
 
 def sidestep(robot: "Robot", run: "Run") -> "Steps":
-    run.sidesteps += 1
-    outcome = yield from turn(robot, 90)
+    run.note_sidestep()
+    outcome = yield from run.clearance.turn(90)
     if outcome == "done":
         outcome = yield from straight(robot, _STEP_MM, near_mm=_NEAR_MM)
     if outcome != "done":
@@ -25,6 +25,6 @@ def sidestep(robot: "Robot", run: "Run") -> "Steps":
     # Only now does the left sonar point along the lane. Without one, the front sonar looks after the turn.
     if robot.left_sonar.device.connected:
         offset_mm = robot.pose.now()[0] + robot.settings.left_sonar_left_mm + run.field.post_radius_mm
-        run.lane_mm = yield from listen(robot.left_sonar, _READINGS, offset_mm)
-    outcome = yield from turn(robot, -90)
+        run.note_lane((yield from listen(robot.left_sonar, _READINGS, offset_mm)))
+    outcome = yield from run.clearance.turn(-90)
     return "done" if outcome == "done" else "blocked"

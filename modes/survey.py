@@ -1,4 +1,4 @@
-"""Sweeps the sonars over the field from the start, where every post lies ahead."""
+"""Turns the sonars over the field from the start, where every post lies ahead."""
 
 from micropython import const
 
@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from lib.hunt.run import Run
     from lib.robot import Robot
 
-_SWEEP_DEG = const(75)
+_TURN_DEG = const(75)
 
 
 def survey(robot: "Robot", run: "Run") -> "Steps":
-    # The left sonar sweeps the left half while the front one sweeps the right.
-    yield from turn(robot, _SWEEP_DEG, robot.settings.scan_deg_s)
+    # The left sonar scans the left half while the front one scans the right.
+    yield from turn(robot, _TURN_DEG, robot.settings.scan_deg_s)
     return "done"

@@ -1,20 +1,27 @@
-"""What the modes of one run share. Modes never call each other; they leave notes here."""
+"""What the modes of one hunt share: the map, the score, and the notes that they leave for each other."""
 
 from micropython import const
 
+from lib.device import Fault
+from lib.hunt.driving.clearance import Clearance
 from lib.hunt.map.mapper import Mapper
 from lib.hunt.posts.field import Field
+from lib.hunt.posts.score import Score
 from lib.program import Program as AnyProgram
 from lib.program import Run as AnyRun
+from lib.sonar import BLIND_MM
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hunt.posts.post import Post
     from lib.robot import Robot
 
+_CHECK_PLACE_MS = const(200)
+_OUTSIDE_MM = const(50)  # beyond the doubt in its place
+
 
 class Program(AnyProgram):
-    """A program whose runs keep a map."""
+    """One whose runs keep a map."""
 
     def new_run(self, robot: "Robot", menu: "list[AnyProgram]") -> "Run":
         return Run(robot, menu, self)
@@ -24,26 +31,84 @@ class Run(AnyRun):
     def __init__(self, robot: "Robot", menu: "list[AnyProgram]", program: AnyProgram):
         super().__init__(robot, menu, program)
         self.field = Field(robot.settings)
-        self.mapper = Mapper(robot, self.field)
+        self.score = Score(robot.settings, self.field.posts)
+        self.mapper = Mapper(robot, self.field, self.score)
+        self.clearance = Clearance(robot, self.field)
+        self.work = self.mapper.work  # type: ignore[method-assign]  # a call less on SPIKE's short stack
 
         self.target: "Post | None" = None  # the post being visited
+        self.target_is_centre = False  # it was met on the way in, and stands in for the centre
         self.hidden: "Post | None" = None  # one noticed behind it
-        self.target_is_centre = False  # the target was met on the way in, and stands in for the centre
         self.lookout: "tuple[float, float]" = self.field.centre  # where the next scan is made from
-        self.unseen: "tuple[int, int] | None" = None  # the patch of floor that it is meant to show
-        self.scanned = False  # a whole turn has been made there
         self.sidesteps = 0
-        self.jams = 0  # recoveries running in which the robot could move neither way
         self.lane_mm: "list[float]" = []  # what the last sidestep read along the new lane
+        self.jams = 0  # recoveries running in which the robot could move neither way
+
+        settings = robot.settings
+        self._nose_reads_mm = max(settings.nose_mm - settings.front_sonar_ahead_mm, BLIND_MM)
+        self._check_place_ms = 0
+
+    # What the runner asks.
 
     def sense(self) -> None:
-        self.mapper.listen()
+        self.mapper.sense()
+        robot = self._robot
+        if robot.now_ms >= self._check_place_ms:
+            self._check_place_ms = robot.now_ms + _CHECK_PLACE_MS
+            x_mm, y_mm, _ = robot.pose.now()
+            outside_mm = -self.field.inset_mm(x_mm, y_mm) - _OUTSIDE_MM
+            if outside_mm > 0 and outside_mm > self.mapper.estimator.place_spread_mm():
+                raise Fault("may be outside the arena. Check line_pct and the arena's size")
 
-    def work(self) -> bool:
-        return self.mapper.step()
+    def is_caught(self) -> bool:
+        """Slipping wheels feel nothing, but the sonar hears what the nose is pushing."""
+        robot = self._robot
+        is_pushing = (
+            robot.front_sonar.distance_mm <= self._nose_reads_mm and robot.drive.forward.speed_mm_s > 0
+        )
+        return is_pushing or robot.in_contact()
 
     def taken(self) -> "list[int]":
-        return self.field.taken
+        return self.score.taken
 
     def posts(self) -> "list[Post]":
         return self.field.posts
+
+    # Notes between modes.
+
+    def aim_at(self, post: "Post | None", as_centre: bool = False) -> None:
+        self.target = post
+        self.target_is_centre = as_centre
+        self.hidden = None
+
+    def choose_target(self) -> "Post | None":
+        """The post that is best to visit next. After it, scans are made from the centre again."""
+        x_mm, y_mm, _ = self._robot.pose.now()
+        if not self.score.next_post(x_mm, y_mm):
+            self.score.doubt_a_number()
+        self.aim_at(self.score.next_post(x_mm, y_mm))
+        if self.target:
+            self.lookout = self.field.centre
+        return self.target
+
+    def note_hidden(self, post: "Post") -> None:
+        self.hidden = post
+
+    def turn_to_hidden(self) -> bool:
+        """Makes the hidden post the target, if there is one that is still wanted."""
+        if not self.hidden or not self.score.is_wanted(self.hidden):
+            return False
+        self.aim_at(self.hidden)
+        return True
+
+    def look_from(self, place: "tuple[float, float]") -> None:
+        self.lookout = place
+
+    def note_sidestep(self) -> None:
+        self.sidesteps += 1
+
+    def note_lane(self, readings_mm: "list[float]") -> None:
+        self.lane_mm = readings_mm
+
+    def note_recovery(self, jammed: bool) -> None:
+        self.jams = self.jams + 1 if jammed else 0

@@ -3,9 +3,9 @@
 from micropython import const
 
 from lib.geometry import direction_deg, length, wrap_deg
-from lib.hunt.driving.pilot import Pilot
-from lib.motions import circle, straight, turn
-from lib.post_motions import face_echo
+from lib.hunt.driving.locating import Locating
+from lib.motions import circle, stop
+from lib.steering import Steering
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -15,45 +15,56 @@ if TYPE_CHECKING:
     from lib.robot import Robot
 
 _CLOSE_ENOUGH_DEG = const(3)
-_CLOSE_ENOUGH_MM = const(20)
-_BLOCKED_MM = const(130)
+_CLOSE_ENOUGH_MM = const(25)
+_BLOCKED_MM = const(80)  # before the nose
+_LOCATE_MS = const(8000)
 
 
-def bearing_to(robot: "Robot", post: "Post") -> float:
+def find(robot: "Robot", post: "Post") -> "tuple[float, float]":
+    """Its distance, and its bearing from the robot's heading."""
     x_mm, y_mm, heading_deg = robot.pose.now()
-    return wrap_deg(direction_deg(post.x_mm - x_mm, post.y_mm - y_mm) - heading_deg)
+    x_mm = post.x_mm - x_mm
+    y_mm = post.y_mm - y_mm
+    return length(x_mm, y_mm), wrap_deg(direction_deg(x_mm, y_mm) - heading_deg)
 
 
-def turn_to(robot: "Robot", post: "Post", bearing_deg: float) -> "Steps":
+def turn_to(robot: "Robot", run: "Run", post: "Post", bearing_deg: float) -> "Steps":
     """Turns until the post is at that bearing."""
-    angle_deg = wrap_deg(bearing_to(robot, post) - bearing_deg)
-    return (yield from turn(robot, angle_deg if abs(angle_deg) > _CLOSE_ENOUGH_DEG else 0))
+    angle_deg = wrap_deg(find(robot, post)[1] - bearing_deg)
+    if abs(angle_deg) <= _CLOSE_ENOUGH_DEG:
+        return "done"
+    return (yield from run.clearance.turn(angle_deg))
+
+
+def make_sure_of(robot: "Robot", run: "Run", post: "Post") -> "Steps":
+    """Swings the sonar across a post, unless its place is sure already: "done" or "lost"."""
+    if not post.place_is_sure():
+        yield from run.clearance.straight(run.clearance.to_make_room_mm())
+        steering = Steering(robot)
+        locating = Locating(steering, run, post)
+        yield from steering.follow(lambda: None if locating.goes_on() else "done", _LOCATE_MS)
+        yield from stop(robot)
+    return "done" if post.place_is_sure() and not post.dropped else "lost"
 
 
 def enter_orbit(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     """Gets onto the circle round a post, with the post on the right."""
-    pilot = Pilot(robot, run)
-    off_mm = pilot.locate(post.x_mm, post.y_mm)[0] - pilot.orbit_mm
-    if abs(off_mm) > _CLOSE_ENOUGH_MM:
-        if off_mm > -2 * _CLOSE_ENOUGH_MM:  # any closer, and there is no room to turn
-            yield from turn_to(robot, post, 0)
-        ahead = abs(bearing_to(robot, post)) < 90
-        yield from straight(robot, off_mm if ahead else -off_mm)
-    if not post.checked:
-        yield from turn_to(robot, post, 0)
-        yield from face_echo(robot, pilot.orbit_mm - run.field.post_radius_mm)
-    return (yield from turn_to(robot, post, 90))
+    if (yield from make_sure_of(robot, run, post)) != "done":
+        return "lost"
+    if abs(find(robot, post)[0] - run.clearance.orbit_mm) > _CLOSE_ENOUGH_MM:
+        yield from turn_to(robot, run, post, 0)
+        yield from run.clearance.straight(find(robot, post)[0] - run.clearance.orbit_mm)
+    return (yield from turn_to(robot, run, post, 90))
 
 
-def circle_post(robot: "Robot", run: "Run", angle_deg: float, watch: "Watch | None") -> "Steps":
-    """Goes on round `run.target`. Ends with "near" if another post is in the way."""
-    post = run.target
-    x_mm, y_mm, _ = robot.pose.now()
+def circle_post(robot: "Robot", radius_mm: float, angle_deg: float, watch: "Watch | None") -> "Steps":
+    """Goes on round the post on the right. Ends with "blocked" if another is in the way."""
+    sonar = robot.front_sonar
+    blocked_mm = robot.settings.nose_mm - sonar.mount[0] + _BLOCKED_MM
 
-    def near_or_watch() -> "str | None":
-        if robot.front_sonar.distance_mm < _BLOCKED_MM:
-            return "near"
+    def blocked_or_watch() -> "str | None":
+        if sonar.distance_mm < blocked_mm:
+            return "blocked"
         return watch() if watch else None
 
-    radius_mm = length(post.x_mm - x_mm, post.y_mm - y_mm) if post else 0
-    return (yield from circle(robot, radius_mm, angle_deg, robot.settings.cruise_pct, near_or_watch))
+    return circle(robot, radius_mm, angle_deg, robot.settings.cruise_pct, blocked_or_watch)

@@ -3,9 +3,11 @@
 from micropython import const
 
 from lib.geometry import clamp, point_from, wrap_deg
-from lib.hunt.driving.pilot import STEER_MS, Pilot
-from lib.motions import stop, straight
+from lib.hunt.driving.pilot import Pilot
+from lib.hunt.driving.touching import Toucher
+from lib.motions import stop
 from lib.post_motions import confirm_dark
+from lib.steering import FULL_SPEED
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -15,112 +17,132 @@ if TYPE_CHECKING:
     from lib.robot import Robot
 
 _LINED_UP_DEG = const(9)
-_LEAD_S = 0.16  # the robot is still this long on its way round the post after it starts to turn in
-_RUN_IN_MM = const(520)
-_TRAVEL_MS = const(25000)
-_HOLD_MM = const(55)  # the gap at which the robot waits, until it is sure of the post ahead
-_SLOW_MM = const(190)
-_READ_MM = const(130)  # the gap from which light ahead can only be this post's
-_AHEAD_DEG = const(15)
+_LEAD_MS = const(160)  # the robot is still this long on its way round the post after it starts to turn in
+_MOST_LEAD_DEG = const(18)
+_IN_FRONT_DEG = const(50)
+_GATE_MM = const(30)  # beyond the post's circle
+_FAR_GATE_MM = const(180)  # from the front, a further gate leaves room to straighten
+_GATE_MM_S = const(200)
+_RUN_IN_MM = const(260)  # beyond the post's circle
+_HOLD_MM = const(45)  # the gap at which the robot waits, until it is sure of the post ahead
+_READ_MM = const(140)  # the gap from which light ahead can only be this post's
+_AHEAD_DEG = const(18)
 _SURE_LOOKS = const(3)
+_WAITING_MM_S = const(100)
 _PATIENCE_MS = const(1000)
-_RUN_IN_MS = const(6000)
+_RUN_IN_MS = const(8000)
 
 
 def line_up(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     """Drives to the side that the post faces: "lined_up", "unsure", "lost" or "timed_out"."""
     pilot = Pilot(robot, run)
-    last_off_deg = None
-    while pilot.elapsed_ms < _TRAVEL_MS:
+    orbit_mm = run.clearance.orbit_mm
+    last: "list[float]" = []  # the side and the time of the last decision
+
+    def decide() -> "str | None":
         if post.dropped:
             return "lost"
-        if post.facing_deg is None or not run.field.is_due(post.number):
+        if post.facing_deg is None or not run.score.is_due(post.number):
             return "unsure"
         distance_mm, toward_deg = pilot.locate(post.x_mm, post.y_mm)
         off_deg = wrap_deg(toward_deg + 180 - post.facing_deg)
-        lead_deg = (
-            0.0
-            if last_off_deg is None
-            else clamp((off_deg - last_off_deg) * _LEAD_S * 1000 / STEER_MS, -18, 18)
-        )
-        last_off_deg = off_deg
-        if min(abs(off_deg), abs(off_deg + lead_deg)) < _LINED_UP_DEG:
-            if distance_mm < _RUN_IN_MM:
+        lead_deg = wrap_deg(toward_deg - last[0]) * _LEAD_MS / (pilot.elapsed_ms - last[1]) if last else 0
+        last[:] = [toward_deg, pilot.elapsed_ms]
+        if min(abs(off_deg), abs(off_deg + clamp(lead_deg, -_MOST_LEAD_DEG, _MOST_LEAD_DEG))) < _LINED_UP_DEG:
+            if distance_mm < orbit_mm + _RUN_IN_MM and (
+                post.place_is_sure() or distance_mm < orbit_mm + _GATE_MM
+            ):
                 return "lined_up"
-            yield from pilot.steer(toward_deg, distance_mm - pilot.orbit_mm, past=post)
-            continue
-        # Aim for a gate on the switch's line. From the front, a further one leaves room to straighten.
-        gate_mm = pilot.berth_mm(post) + (clamp(distance_mm / 3, 30, 180) if abs(off_deg) < 50 else 30)
-        gate = point_from(post.x_mm, post.y_mm, post.facing_deg, gate_mm)
+            pilot.steer(toward_deg, distance_mm - orbit_mm, past=post)
+            return None
+        # Aim for a gate on the switch's line.
+        beyond_mm = (
+            clamp(distance_mm / 3, _GATE_MM, _FAR_GATE_MM) if abs(off_deg) < _IN_FRONT_DEG else _GATE_MM
+        )
+        gate = point_from(post.x_mm, post.y_mm, post.facing_deg, pilot.berth_mm(post) + beyond_mm)
         reach_mm, aim_deg = pilot.locate(gate[0], gate[1])
-        yield from pilot.steer(aim_deg, reach_mm, 200 + pilot.stopping_speed_mm_s(reach_mm))
-    return "timed_out"
+        pilot.steer(aim_deg, reach_mm, _GATE_MM_S + pilot.stopping_speed_mm_s(reach_mm))
+        return None
+
+    return pilot.travel(decide)
 
 
 def press(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     """Runs in on a post that is due, and backs off again: "taken", "still_lit", "unsure" or "timed_out"."""
-    pilot = Pilot(robot, run)
-    run.expects_contact = True
-    outcome = yield from _run_in(robot, run, post, pilot)
-    robot.drive.brake()
-    gap_mm = pilot.orbit_mm - pilot.locate(post.x_mm, post.y_mm)[0]
-    if outcome != "contact":
-        yield from straight(robot, -max(gap_mm, 0))
-        run.expects_contact = False
-        return outcome
-    run.mapper.note_touch(post)
     number = post.number
-    side_deg = pilot.heading_deg + 180
-    # Back to where the light was seen: on the very edge of its beam, it fades with no press.
-    outcome = yield from confirm_dark(robot, number, max(pilot.orbit_mm - pilot.nose_touch_mm, _READ_MM + 20))
-    run.expects_contact = False
-    if outcome == "still_lit":
-        post.note_miss(side_deg)
+    clearance = run.clearance
+    run_in = _RunIn(robot, run, post)
+    run.expect_contact()
+    outcome = yield from run_in.follow(run_in.decide, _RUN_IN_MS)
+    if outcome != "contact":
+        yield from stop(robot)
+        yield from clearance.straight(min(run_in.gap_mm + clearance.nose_mm - clearance.orbit_mm, 0))
+        run.expect_contact(False)
         return outcome
-    post.number = number
-    run.field.take(post)
+    robot.drive.brake()
+    run.mapper.note_touch(post)
+    # Back to where the light was seen: on the very edge of its beam, it fades with no press.
+    back_mm = -clearance.free_mm(-max(clearance.orbit_mm - clearance.nose_mm, _READ_MM))
+    outcome = yield from confirm_dark(robot, number, back_mm)
+    run.expect_contact(False)
+    if outcome == "still_lit":
+        post.note_miss(run_in.heading_deg + 180)
+        return outcome
+    run.score.take(post, number)
     return "taken"
 
 
-def _run_in(robot: "Robot", run: "Run", post: "Post", pilot: Pilot) -> "Steps":
+class _RunIn(Toucher):
     """A switch is always lit, so a touch is safe while the due number, and no other, shines ahead."""
-    number = post.number
-    count = robot.ir.count
-    right = wrong = waited_ms = 0
-    while pilot.elapsed_ms < _RUN_IN_MS:
-        distance_mm, toward_deg = pilot.locate(post.x_mm, post.y_mm)
-        gap_mm = distance_mm - pilot.nose_touch_mm
-        if robot.in_contact():
-            robot.drive.brake()
-            post.knocked = True
-            return "contact" if right >= _SURE_LOOKS and gap_mm < _HOLD_MM else "unsure"
-        if post.dropped or post.number != number or not run.field.is_due(number) or gap_mm < -2 * _HOLD_MM:
-            break
-        off_deg = abs(wrap_deg(toward_deg - pilot.heading_deg))
-        if robot.ir.count != count and gap_mm < _READ_MM and off_deg < 2 * _AHEAD_DEG:
-            count = robot.ir.count
-            for seen, bearing_deg, _ in robot.ir.eyes[0].sightings:
-                post.knocked = post.knocked or seen == number  # this near, a light touch can go unfelt
-                if seen and abs(bearing_deg - wrap_deg(toward_deg - pilot.heading_deg)) <= _AHEAD_DEG:
-                    right += seen == number
-                    wrong += seen != number
-        speed_mm_s = 9999.0
-        if right < _SURE_LOOKS + 3 * wrong or off_deg > _AHEAD_DEG:
-            speed_mm_s = pilot.stopping_speed_mm_s(gap_mm - _HOLD_MM)
-            waited_ms += STEER_MS if speed_mm_s < 100 else 0
-            if waited_ms > _PATIENCE_MS:
-                if post.missed_deg and not right and not robot.ir.toward(0):  # perhaps taken unawares
-                    post.forget_light()
-                    post.dark_since_ms = robot.now_ms
-                post.note_miss(toward_deg + 180)
-                break
-        run_power = robot.settings.gentle_pct
-        if gap_mm > _SLOW_MM:  # slow down in time to feel the touch
-            run_power = robot.settings.cruise_pct
-            speed_mm_s = min(speed_mm_s, 250 + pilot.stopping_speed_mm_s(gap_mm - _SLOW_MM))
-        # Against the post, the bearing to its centre is all noise: hold the heading.
-        yield from pilot.drive(toward_deg if gap_mm > 25 else pilot.heading_deg, speed_mm_s, run_power)
-    else:
-        return "timed_out"
-    yield from stop(robot)
-    return "unsure"
+
+    def __init__(self, robot: "Robot", run: "Run", post: "Post"):
+        super().__init__(robot, run, post)
+        self._run = run
+        self._number = post.number
+        self._count = robot.ir.count
+        self._right = self._wrong = self._moving_ms = 0
+
+    def decide(self) -> "str | None":
+        post = self._post
+        if self.has_touched():
+            if self._right >= _SURE_LOOKS and self.gap_mm < _HOLD_MM:
+                return "contact"
+            self._run.mapper.note_knock()
+            return "unsure"
+        if post.dropped or post.number != self._number or not self._run.score.is_due(self._number):
+            return "unsure"
+        bearing_deg = wrap_deg(self.toward_deg - self.heading_deg)
+        self._look(bearing_deg)
+        speed_mm_s: float = FULL_SPEED
+        if self._right < _SURE_LOOKS * (1 + self._wrong) or (
+            abs(bearing_deg) > _AHEAD_DEG and self.gap_mm > _HOLD_MM
+        ):
+            speed_mm_s = self.stopping_speed_mm_s(self.gap_mm - _HOLD_MM)
+        if speed_mm_s > _WAITING_MM_S:
+            self._moving_ms = self.elapsed_ms
+        elif self.elapsed_ms > self._moving_ms + _PATIENCE_MS:
+            return self._give_up()
+        self.close_in(speed_mm_s)
+        return None
+
+    def _look(self, bearing_deg: float) -> None:
+        ir = self.robot.ir
+        if ir.count == self._count or self.gap_mm > _READ_MM or abs(bearing_deg) > 2 * _AHEAD_DEG:
+            return
+        self._count = ir.count
+        for number, seen_deg, _ in ir.eyes[0].sightings:
+            if number == self._number:
+                self._post.note_knock()  # this near, a light touch can go unfelt
+            if number and abs(seen_deg - bearing_deg) <= _AHEAD_DEG:
+                self._right += number == self._number
+                self._wrong += number != self._number
+
+    def _give_up(self) -> str:
+        post = self._post
+        if (
+            post.sides.missed_deg and not self._right and not self.robot.ir.toward(0)
+        ):  # perhaps taken unawares
+            post.forget_light()
+            post.note_dark_since(self.robot.now_ms)
+        post.note_miss(self.toward_deg + 180)
+        return "unsure"

@@ -1,81 +1,113 @@
-"""Takes a post's bearing from the edge of a sonar's beam, and judges whether the map has the post right."""
+"""A sonar gives a range and no bearing. But where its echo begins or ends, the post is on the beam's edge.
+
+Halfway between two edges lies the post, however wide the beam. That shows the width too, and from then on
+one edge is enough.
+"""
 
 from micropython import const
 
+from lib.compat import asin, cos, sin, sqrt
 from lib.geometry import clamp
-from lib.hunt.map.estimator import GATE, UNSWEPT_MM, WORTHWHILE, Sight
+from lib.hunt.map.sight import point_at, sight
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Place, Work
-    from lib.hunt.map.mapper import Mapper
-    from lib.hunt.posts.post import Post
+    from lib.hints import Place
 
-EDGE_NOISE_RAD2 = 0.0012  # 2°, mostly the gears' backlash
-NEAR_MM = const(950)  # further away, the two edges of an echo may be those of two posts
+    Edge = tuple[Place, float, Place]  # where the echo was heard, its distance, and where it was missed
+
+_NARROWEST_RAD = 0.12  # half-angles, from 7° to 48°
+_WIDEST_RAD = 0.84
+_FIRST_DOUBT_RAD2 = 0.025  # 9°
+_LEAST_DOUBT_RAD2 = 0.0003  # so that a wrong width is unlearnt
+_EDGE_NOISE_RAD2 = 0.001  # 2°, mostly the gears' backlash
 _LEAST_STEP_RAD = 0.012  # if the post moved less than this across the beam, the echo was only lost
-_SURE_STEP_RAD = 0.05
-_MOST_SURPRISE_RAD = 0.4  # the filter moves a post along a tangent, which holds only so far
-_ONE_SWEEP_MS = const(1500)
-_BORNE_OUT_MM = const(45)
+_LONGEST_STEP_RAD = 0.45  # a longer one is an echo that was held, and may have ended anywhere
+_FULL_BEAM_MM = const(600)  # further away, a post's echo is weak, and the beam may seem narrower
+_FADE_MM = const(2400)
+_TWO_POSTS_RAD = 0.14  # an echo this much wider than the beam is not one post's
 
 
-def step_across_rad(sight: Sight, beside: "Place | None") -> float:
-    """How much the post's bearing differs from the reading beside, which missed it. 0 if that is no edge."""
-    step_rad = Sight(sight.post, beside).bearing_rad - sight.bearing_rad if beside else 0
-    return step_rad if _LEAST_STEP_RAD < abs(step_rad) < 0.5 else 0
+class Arc:
+    """Where an echo puts a post's centre: at a distance, within `half_rad` of the place's axis."""
+
+    def __init__(self, place: "Place", distance_mm: float, half_rad: float, noise_rad2: float):
+        self.place = place
+        self.distance_mm = distance_mm
+        self.half_rad = half_rad
+        self.noise_mm = sqrt(noise_rad2) * distance_mm  # sideways, beyond that
+        self.by_both_edges = False
 
 
-class Edges:
-    def __init__(self, mapper: "Mapper", beam: int):
-        self._robot = mapper.robot
-        self._estimator = mapper.estimator
-        self._beam = beam
-        self._last: "tuple[Post | None, int, int]" = (None, 0, 0)  # the post, the side and the time
+class Beam:
+    def __init__(self, post_radius_mm: float):
+        self._radius_mm = post_radius_mm
+        self.half_rad = (_NARROWEST_RAD + _WIDEST_RAD) / 3  # narrow ones are commoner
+        self._doubt_rad2 = _FIRST_DOUBT_RAD2
 
-    def measure(self, sight: Sight, step_rad: float, reach_rad: float) -> "Work":
-        """The post was on the edge halfway through that step. With no step, it was heard beyond the edge."""
-        yield None
-        estimator = self._estimator
-        post = sight.post
-        side = -1 if (step_rad or sight.bearing_rad) < 0 else 1  # the left edge, or the right
-        terms = estimator.bearing_terms(sight, -side, self._beam)
-        surprise_rad = side * (sight.bearing_rad + step_rad / 2) - reach_rad
-        variance = estimator.filter.variance(terms)
-        noise = EDGE_NOISE_RAD2 + step_rad * step_rad / 6  # anywhere in the step, or a step out if lost
-        yield None
-        fits = surprise_rad * surprise_rad < GATE * (variance + noise)
-        if not fits and post.swept and (post.checked or abs(step_rad) < _SURE_STEP_RAD):
-            # It may be a few lost echoes, and no edge. If it is more than that, a sweep will tell.
-            post.checked = post.checked and 0 < abs(step_rad) < _SURE_STEP_RAD
-            return
-        if sight.distance_mm < NEAR_MM:
-            self._judge(sight, side if step_rad else 0, abs(surprise_rad) - abs(step_rad) / 2, fits)
-        surprise_rad = clamp(surprise_rad, -_MOST_SURPRISE_RAD, _MOST_SURPRISE_RAD)
-        if not post.swept:
-            variance += self._loosen(sight, variance, surprise_rad)
-        elif not fits or (variance < WORTHWHILE * noise and surprise_rad * surprise_rad < 2 * noise):
-            return
-        yield from estimator.measure(post, terms, surprise_rad, variance + noise)
+    def reach_rad(self, distance_mm: float) -> float:
+        """How far off the axis a post's centre can be, and still echo."""
+        return self.half_rad + asin(self._radius_mm / max(distance_mm, self._radius_mm))
 
-    def _judge(self, sight: Sight, side: int, off_rad: float, fits: bool) -> None:
-        """Both edges of one echo settle a post's place. After that, an edge bears it out or unsettles it."""
-        post = sight.post
-        now_ms = self._robot.now_ms
-        last_post, last_side, last_ms = self._last
-        if not fits:
-            post.swept = False
-        elif side and last_post is post and last_side == -side and now_ms < last_ms + _ONE_SWEEP_MS:
-            post.swept = True
-        is_borne_out = off_rad * sight.distance_mm < _BORNE_OUT_MM and (post.checked or side != 0)
-        post.checked = post.swept and is_borne_out
-        self._last = (post, side, now_ms)
+    def sure_reach_rad(self, distance_mm: float) -> float:
+        """And how far off it surely does."""
+        return self.reach_rad(distance_mm) - 1.5 * sqrt(self._width_noise_rad2(distance_mm))
 
-    def _loosen(self, sight: Sight, variance_rad2: float, surprise_rad: float) -> float:
-        """Ranges taken on the way in make the filter too sure sideways. Returns the doubt put back."""
-        square_mm2 = sight.distance_mm * sight.distance_mm
-        added_rad2 = max(0, UNSWEPT_MM * UNSWEPT_MM / square_mm2 - variance_rad2)
-        if sight.distance_mm < NEAR_MM:  # enough to move it to where it is heard, though the pose be to blame
-            added_rad2 += 3 * surprise_rad * surprise_rad
-        self._estimator.loosen(sight.post, added_rad2 * square_mm2)
-        return added_rad2
+    def _fading_rad2(self, distance_mm: float) -> float:
+        return (self.half_rad * max(distance_mm - _FULL_BEAM_MM, 0) / _FADE_MM) ** 2
+
+    def _width_noise_rad2(self, distance_mm: float) -> float:
+        return _EDGE_NOISE_RAD2 + self._doubt_rad2 + self._fading_rad2(distance_mm)
+
+    def anywhere(self, place: "Place", distance_mm: float) -> Arc:
+        return Arc(place, distance_mm, self.reach_rad(distance_mm), self._width_noise_rad2(distance_mm))
+
+    def on_edge(self, edge: "Edge") -> "list[Arc]":
+        """An arc for each side of the beam that the post can have crossed: both, if driving straight."""
+        width_rad2 = self._width_noise_rad2(edge[1])
+        return [Arc(place, edge[1], 0, width_rad2 + noise_rad2) for _, place, noise_rad2 in self._sides(edge)]
+
+    def _sides(self, edge: "Edge") -> "list[tuple[int, Place, float]]":
+        place, distance_mm, missed_from = edge
+        reach_rad = self.reach_rad(distance_mm)
+        sides = []
+        for side in (-1, 1):
+            x_mm, y_mm = point_at(place, distance_mm, side * reach_rad)
+            step_rad = side * sight(missed_from, x_mm, y_mm)[1] - reach_rad
+            if _LEAST_STEP_RAD < step_rad < _LONGEST_STEP_RAD:
+                toward_post = (place[0], place[1], place[2] + side * (reach_rad - step_rad / 2))
+                sides.append((side, toward_post, step_rad * step_rad / 6))  # a step out, if an echo was lost
+        return sides
+
+    def between(self, first: "Edge", last: "Edge") -> "Arc | None":
+        """From the two ends of one echo, if they lie on opposite sides. Learns the width on the way."""
+        firsts, lasts = self._sides(first), self._sides(last)
+        if len(firsts) != 1 or len(lasts) != 1 or firsts[0][0] == lasts[0][0]:
+            return None
+        side, one, one_rad2 = firsts[0]
+        _, other, other_rad2 = lasts[0]
+        # A wider beam would move the two points opposite ways. Find the width at which they meet.
+        one_x, one_y = point_at(one, first[1], 0)
+        other_x, other_y = point_at(other, last[1], 0)
+        closing_x = -side * (first[1] * sin(one[2]) + last[1] * sin(other[2]))
+        closing_y = side * (first[1] * cos(one[2]) + last[1] * cos(other[2]))
+        wider_rad = ((other_x - one_x) * closing_x + (other_y - one_y) * closing_y) / (
+            closing_x * closing_x + closing_y * closing_y + 1
+        )
+        one_x, one_y = point_at(one, first[1], side * wider_rad)
+        other_x, other_y = point_at(other, last[1], -side * wider_rad)
+        noise_rad2 = (one_rad2 + other_rad2) / 4 + _EDGE_NOISE_RAD2
+        apart_rad2 = ((one_x - other_x) ** 2 + (one_y - other_y) ** 2) / (4 * last[1] * last[1])
+        is_one_post = self.half_rad + wider_rad < _WIDEST_RAD
+        if not is_one_post or wider_rad > _TWO_POSTS_RAD + 3 * sqrt(self._doubt_rad2):
+            return None
+        self._learn(wider_rad, noise_rad2 + apart_rad2 + 4 * self._fading_rad2(last[1]))
+        distance_mm, bearing_rad = sight(other, (one_x + other_x) / 2, (one_y + other_y) / 2)
+        arc = Arc((other[0], other[1], other[2] + bearing_rad), distance_mm, 0, noise_rad2 + apart_rad2)
+        arc.by_both_edges = True
+        return arc
+
+    def _learn(self, wider_rad: float, noise_rad2: float) -> None:
+        share = self._doubt_rad2 / (self._doubt_rad2 + noise_rad2)
+        self.half_rad = clamp(self.half_rad + share * wider_rad, _NARROWEST_RAD, _WIDEST_RAD)
+        self._doubt_rad2 = max(self._doubt_rad2 * (1 - share), _LEAST_DOUBT_RAD2)

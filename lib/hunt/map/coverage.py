@@ -8,7 +8,7 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Generator
 
-    from lib.hints import Place, Work
+    from lib.hints import Place
 
 _CELL_MM = const(300)
 _LOOKS = const(2)  # a cell is seen once this many rays have crossed it
@@ -21,14 +21,17 @@ class Coverage:
     def __init__(self, bounds_mm: "tuple[int, int, int, int]"):
         least_x, most_x, least_y, most_y = bounds_mm
         # The outermost cells are left out: looking over the next ones in sweeps them too.
-        self._columns = (most_x - least_x) // _CELL_MM - 2
-        self._rows = (most_y - least_y) // _CELL_MM - 2
+        self._columns = max((most_x - least_x) // _CELL_MM - 2, 1)
+        self._rows = max((most_y - least_y) // _CELL_MM - 2, 1)
         self._x_mm = (least_x + most_x - self._columns * _CELL_MM) // 2
         self._y_mm = (least_y + most_y - self._rows * _CELL_MM) // 2
-        self._unseen = bytearray(bytes((_LOOKS,)) * (self._columns * self._rows))
-        self.passes = 0  # times that the whole floor has been seen
+        self.start_again()
 
-    def sweep(self, place: "Place", reach_mm: float) -> "Work":
+    def start_again(self) -> None:
+        self._unseen = bytearray(bytes((_LOOKS,)) * (self._columns * self._rows))
+        self._patch: "tuple[int, int] | None" = None  # the last that `next_patch` gave
+
+    def cross_off(self, place: "Place", reach_mm: float) -> None:
         """A sonar at that place heard nothing nearer than `reach_mm`."""
         x_mm, y_mm, facing_rad = place
         unseen = self._unseen
@@ -46,37 +49,28 @@ class Coverage:
                 row = y // _CELL_MM
                 if 0 <= column < columns and 0 <= row < rows and unseen[row * columns + column]:
                     unseen[row * columns + column] -= 1
+
+    def next_patch(self, x_mm: float, y_mm: float) -> "Generator[None, None, tuple[int, int] | None]":
+        """The best to look at next, from there. The last counts as seen, so that every search ends."""
+        if self._patch:
+            column, row = self._patch
+            for near_row in range(max(row - 1, 0), min(row + 2, self._rows)):
+                for near_column in range(max(column - 1, 0), min(column + 2, self._columns)):
+                    self._unseen[near_row * self._columns + near_column] = 0
+        best = None
+        best_worth = 0.0
+        for row in range(self._rows):
             yield None
-
-    def give_up_on(self, x_mm: float, y_mm: float) -> None:
-        """Counts the cells round that place as seen, so that no search comes back to them for ever."""
-        column = (int(x_mm) - self._x_mm) // _CELL_MM
-        row = (int(y_mm) - self._y_mm) // _CELL_MM
-        for near_row in range(max(row - 1, 0), min(row + 2, self._rows)):
-            for near_column in range(max(column - 1, 0), min(column + 2, self._columns)):
-                self._unseen[near_row * self._columns + near_column] = 0
-
-    def least_seen(self, x_mm: float, y_mm: float) -> "Generator[bool, None, tuple[int, int]]":
-        """The best patch to look at next, from there. When none is left, a new pass begins."""
-        from_x = int(x_mm)
-        from_y = int(y_mm)
-        while True:
-            best = None
-            best_worth = 0
-            for row in range(self._rows):
-                yield True
-                for column in range(self._columns):
-                    looks = self._looks_round(column, row)
-                    x = self._x_mm + column * _CELL_MM + _CELL_MM // 2
-                    y = self._y_mm + row * _CELL_MM + _CELL_MM // 2
-                    worth = looks * _MM_PER_LOOK - abs(x - from_x) - abs(y - from_y)
-                    if looks >= _WORTH_A_TRIP and (best is None or worth > best_worth):
-                        best = (x, y)
-                        best_worth = worth
-            if best:
-                return best
-            self.passes += 1
-            self._unseen = bytearray(bytes((_LOOKS,)) * len(self._unseen))
+            for column in range(self._columns):
+                looks = self._looks_round(column, row)
+                x = self._x_mm + column * _CELL_MM + _CELL_MM // 2
+                y = self._y_mm + row * _CELL_MM + _CELL_MM // 2
+                worth = looks * _MM_PER_LOOK - abs(x - x_mm) - abs(y - y_mm)
+                if looks >= _WORTH_A_TRIP and (best is None or worth > best_worth):
+                    best = (x, y)
+                    best_worth = worth
+                    self._patch = (column, row)
+        return best
 
     def _looks_round(self, column: int, row: int) -> int:
         columns = self._columns

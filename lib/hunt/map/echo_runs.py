@@ -1,7 +1,7 @@
 """Boils a sonar's readings down to the few that tell something: where each post's echo begins and ends.
 
-A sonar gives a range and no bearing. But when an echo begins or ends, the post is on the beam's edge.
-A reading is (distance_mm, the snapshot it was taken from). One echo is nothing; two that agree are a streak.
+A reading is (distance_mm, the snapshot it was taken from). One echo is nothing; a few that agree are a run.
+An edge is (an echo, the reading next to it that missed the post).
 """
 
 from micropython import const
@@ -12,61 +12,85 @@ if TYPE_CHECKING:
 
     from lib.hints import Reading
 
+    Edge = tuple[Reading, Reading | None]
+
 NO_ECHO_MM = const(30000)
-_AGREE_MM = const(110)  # three times the noise between two readings on a bad day, and the way driven
+_AGREE_MM = const(65)  # more than twice the noise between two readings on a bad day
+_BEYOND_MM = const(160)  # a reading this much further has missed the post; a nearer one may only hide it
 _LONGEST_GAP = const(2)  # echoes are lost now and then, but seldom three running
-_URGENT_MM = const(700)  # nearer than this, two echoes are believed at once
-_REPORT_EVERY = const(5)
+_BELIEVED = const(4)  # two echoes, or four that may be the other sonar's
+_REPORT_EVERY = const(4)
 
 
-class Streak:
-    def __init__(self, report: "Callable[[Reading, Reading | None], None]", first: "Reading"):
-        self._report = report  # given an echo and, at an edge, the reading next to it that missed the post
-        self._count = self._gap = 0
-        self._before = self._last = self._after = first
-        self._start: "tuple[Reading, Reading] | None" = None  # the first edge, until it is reported
-        self._lone: "tuple[Reading, Reading] | None" = None  # an echo that may begin the next streak
+class EchoRuns:
+    def __init__(self, report: "Callable[[Edge, Edge | None], None]"):
+        """`report` gets an edge, or an echo with None beside it. With a run's last edge it gets the first."""
+        self._report = report
+        self.last: "Reading | None" = None  # the latest echo of the run, while there is one
+        self._first: "Edge | None" = None
+        self._miss: "Reading | None" = None  # the first since that echo
+        self._gap = self._count = 0
+        self._before_mm = NO_ECHO_MM
+        self._new: "Edge | None" = None  # echoes that may begin the next run
+        self._new_mm = self._new_weight = self._new_gap = 0
 
-    def add(self, reading: "Reading") -> None:
-        before = self._before
-        self._before = reading
+    def add(self, reading: "Reading", before: "Callable[[], Reading]", step_mm: int, suspect: bool) -> None:
+        """`step_mm` is the way driven since the reading `before`. A suspect echo may be crosstalk."""
         distance_mm = reading[0]
-        if self._count and abs(distance_mm - self._last[0]) < _AGREE_MM + 30 * self._gap:
+        last = self.last
+        if last and abs(distance_mm - last[0]) < _AGREE_MM + step_mm * (self._gap + 1):
             self._extend(reading)
-            return
-        if not self._gap:
-            self._after = reading
-        self._gap = min(self._gap + 1, 100)
-        lone = self._lone
-        if distance_mm == NO_ECHO_MM:
-            if before[0] == NO_ECHO_MM:
-                self._lone = None
-        elif lone and abs(distance_mm - lone[0][0]) < _AGREE_MM:
-            self._end()
-            self._start = lone
-            self._count = 1
-            self._extend(reading)
+            if self._count % _REPORT_EVERY == 0:
+                self._report((reading, None), None)
         else:
-            self._lone = (reading, before)
-        if self._count and self._gap > _LONGEST_GAP:
+            if last:
+                self._gap += 1
+                if not self._miss and distance_mm > last[0] + _BEYOND_MM:
+                    self._miss = reading
+                if self._gap > _LONGEST_GAP:
+                    self._end()
+            self._consider(reading, before, step_mm, 1 if suspect else 2)
+        self._before_mm = distance_mm
+
+    def _consider(
+        self, reading: "Reading", before: "Callable[[], Reading]", step_mm: int, weight: int
+    ) -> None:
+        distance_mm = reading[0]
+        if self._new and abs(distance_mm - self._new_mm) < _AGREE_MM + step_mm * (self._new_gap + 1):
+            self._new_weight += weight
+        elif distance_mm != NO_ECHO_MM:
+            self._new = (reading, before() if self._before_mm > distance_mm + _BEYOND_MM else None)
+            self._new_weight = weight
+        else:
+            self._new_gap = 1
+            if self._before_mm == NO_ECHO_MM:
+                self._new = None
+            return
+        self._new_mm = distance_mm
+        self._new_gap = 0
+        self._begin_if_believed(reading)
+
+    def repeat(self) -> None:
+        """The last reading again, which may be held: it bears out a sound echo, but tells of no edge."""
+        if self._new and self._new_weight > 1:
+            self._new_weight += 1
+            self._begin_if_believed(self._new[0])
+
+    def _begin_if_believed(self, reading: "Reading") -> None:
+        if self._new and self._new_weight >= _BELIEVED:
             self._end()
+            self._first = self._new
+            self._report(self._new, None)
+            self._extend(reading)
 
     def _extend(self, reading: "Reading") -> None:
+        self.last = reading
         self._count += 1
         self._gap = 0
-        self._last = reading
-        self._lone = None
-        if self._start:
-            if self._count > 2 or reading[0] < _URGENT_MM:
-                self._report(*self._start)
-                self._start = None
-        elif self._count % _REPORT_EVERY == 0:
-            self._report(reading, None)
+        self._miss = self._new = None
 
     def _end(self) -> None:
-        if self._start:
-            self._report(*self._start)
-            self._start = None
-        if self._count:
-            self._report(self._last, self._after)
+        if self.last and self._miss:
+            self._report((self.last, self._miss), self._first)
+        self.last = None
         self._count = 0

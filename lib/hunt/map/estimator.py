@@ -1,19 +1,18 @@
-"""One Kalman filter over the pose, the wheels' two steady errors, the sonars' beam widths and the posts.
+"""One Kalman filter over the pose, the wheels' steady errors, and the posts that are located.
 
-Since they are estimated together, seeing a known post again corrects the pose and the rest of the map too.
+Since they are estimated together, hearing a known post again corrects the pose and the rest of the map too.
+It takes one kind of measurement: that a point is somewhere else, along one direction, than it believed.
 """
 
 from micropython import const
 
-from lib.compat import atan2, cos, sin, sqrt
+from lib.compat import cos, sin, sqrt
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG
 from lib.hunt.map.kalman import Kalman
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Generator
-
-    from lib.hints import Mount, Place, Snapshot, Terms, Work
+    from lib.hints import Terms, Work
     from lib.hunt.posts.post import Post
     from lib.pose import Pose
 
@@ -21,193 +20,170 @@ _X = const(0)
 _Y = const(1)
 _HEADING = const(2)  # radians
 _TURN_ERROR = const(3)  # the share by which turns are longer than the wheels say: a wrong tread
-_VEER = const(4)  # radians gained for each metre: unequal wheels
-FRONT_BEAM = const(5)  # half-angles, in radians
-LEFT_BEAM = const(6)
-_FIRST_POST = const(7)
+_ARC_ERROR = const(4)  # and on top of that in a wide arc, where tyres scrub less than in a spin
+_VEER = const(5)  # radians gained for each metre: unequal wheels
+_FIRST_POST = const(6)
 
 # How wrong things may be at the start, and how fast they grow so: a robot that nobody calibrated.
-_START_VALUES = (0.0, 0.0, 0.0, 0.0, 0.0, 0.28, 0.28)
-_START_SPREADS = (10.0, 10.0, 0.03, 0.01, 0.018, 0.06, 0.06)
-_SLIP_MM2_PER_MM = 0.008
-_DRIFT_MM2_PER_MM = 0.03
-_STRIDE_MM = const(500)  # of both wheels together, between predictions
-GATE = const(12)  # a reading further than this from a post, in variances, is not that post's
-WORTHWHILE = 0.5  # an update is skipped when the filter's variance is below this share of the sensor's
-UNSWEPT_MM = const(110)  # a post only heard from afar can be this wrong, whatever the filter says
-_WORTH_A_SWING_MM = const(20)
-_BUMP_MM2 = 900.0
-_BUMP_RAD2 = 0.008
-
-
-class Sight:
-    """A post as a sensor should see it."""
-
-    def __init__(self, post: "Post", place: "Place"):
-        x_mm, y_mm, facing_rad = place
-        self.post = post
-        self.to_x = to_x = post.x_mm - x_mm
-        self.to_y = to_y = post.y_mm - y_mm
-        self.distance_mm = sqrt(to_x * to_x + to_y * to_y) or 1.0
-        self.direction_rad = atan2(to_y, to_x)
-        self.bearing_rad = (self.direction_rad - facing_rad + 3.14159265) % 6.2831853 - 3.14159265
+_START_SPREADS = (10.0, 10.0, 0.025, 0.01, 0.018, 0.015)
+_SLIP_MM2_PER_MM = 0.005
+_DRIFT_MM2_PER_MM = 0.05
+_STRIDE_MM = const(400)  # of both wheels together, between predictions
+_WORTHWHILE = 0.3  # a measurement is skipped when the filter's variance is below this share of its own
+_SURPRISING = const(4)  # unless it is this far out, in variances
+_WILD = const(12)  # and one further out than this counts for less
 
 
 class Estimator:
-    def __init__(self, pose: "Pose", posts: "list[Post]", tread_mm: float):
+    def __init__(self, pose: "Pose", tread_mm: float):
         self._pose = pose
-        self._posts = posts
         self._tread_mm = tread_mm
-        self.filter = Kalman(list(_START_VALUES), list(_START_SPREADS))
-        self._stride_ticks = int(_STRIDE_MM / pose.odometry.measure((1, 1, 0, 0))[3])
-        self.start()
+        self._posts: "list[Post]" = []
+        self._anchor = self._last = pose.snapshot  # the moment that the filter's pose stands for
+        x_mm, y_mm, heading_deg = pose.now()
+        self._filter = Kalman([x_mm, y_mm, heading_deg * RAD_PER_DEG, 0.0, 0.0, 0.0], list(_START_SPREADS))
+        self._mm_per_tick = pose.odometry.distance_mm((1, 1, 0, 0, 0))
+        self._rolled_ticks = self._arc_ticks = 0  # since the anchor
 
-    def start(self) -> None:
-        self._anchor = self._pose.snapshot  # the moment that the filter's pose stands for
+    def follow_wheels(self) -> None:
+        """Once a frame."""
+        now = self._pose.snapshot
+        left = now[0] - self._last[0]
+        right = now[1] - self._last[1]
+        self._last = now
+        self._rolled_ticks += abs(left) + abs(right)
+        if left * right > 0:
+            self._arc_ticks += left - right
 
     def is_behind(self) -> bool:
-        now = self._pose.snapshot
-        return abs(now[0] - self._anchor[0]) + abs(now[1] - self._anchor[1]) > self._stride_ticks
+        return self._rolled_ticks * self._mm_per_tick > _STRIDE_MM
 
     def predict(self) -> "Work":
         """Brings the filter's pose up to now, by the odometry and its learnt errors."""
         pose = self._pose
-        kalman = self.filter
+        kalman = self._filter
         values = kalman.values
-        now = pose.snapshot
+        now = self._last
         x_mm, y_mm, heading_deg = pose.at(now)
-        driven_mm = pose.odometry.measure(now)[3] - pose.odometry.measure(self._anchor)[3]
+        driven_m = (pose.odometry.distance_mm(now) - pose.odometry.distance_mm(self._anchor)) / 1000
         turned_rad = heading_deg * RAD_PER_DEG - values[_HEADING]
-        moved_x = x_mm - values[_X]
-        moved_y = y_mm - values[_Y]
+        arc_rad = self._arc_ticks * self._mm_per_tick / self._tread_mm
+        rolled_mm = self._rolled_ticks * self._mm_per_tick
+        couplings = (
+            (_X, _HEADING, values[_Y] - y_mm),
+            (_Y, _HEADING, x_mm - values[_X]),
+            (_HEADING, _TURN_ERROR, turned_rad),
+            (_HEADING, _ARC_ERROR, arc_rad),
+            (_HEADING, _VEER, driven_m),
+        )
         values[_X] = x_mm
         values[_Y] = y_mm
-        values[_HEADING] += turned_rad * (1 + values[_TURN_ERROR]) + driven_mm * values[_VEER] / 1000
+        values[_HEADING] += (
+            turned_rad * (1 + values[_TURN_ERROR]) + arc_rad * values[_ARC_ERROR] + driven_m * values[_VEER]
+        )
         self._anchor = now
+        self._rolled_ticks = self._arc_ticks = 0
         self._move_pose()
-        for index, source, slope in (
-            (_X, _HEADING, -moved_y),
-            (_Y, _HEADING, moved_x),
-            (_HEADING, _TURN_ERROR, turned_rad),
-            (_HEADING, _VEER, driven_mm / 1000),
-        ):
+        for index, source, slope in couplings:
             yield None
             kalman.couple(index, source, slope)
-        wheels_mm = max(2 * abs(driven_mm), abs(turned_rad) * self._tread_mm)
-        self.add_doubt(_DRIFT_MM2_PER_MM * wheels_mm / 2, _SLIP_MM2_PER_MM * wheels_mm / self._tread_mm**2)
-        yield None
-
-    def add_doubt(self, place_mm2: float = _BUMP_MM2, heading_rad2: float = _BUMP_RAD2) -> None:
-        """By default, as much as a knock that the encoders did not see."""
-        self.filter.add_noise(_X, place_mm2)
-        self.filter.add_noise(_Y, place_mm2)
-        self.filter.add_noise(_HEADING, heading_rad2)
-
-    def sensor_at(self, snapshot: "Snapshot", mount: "Mount") -> "Place":
-        """x_mm, y_mm and facing_rad of a sensor at that moment."""
-        x_mm, y_mm, heading_deg = self._pose.at(snapshot)
-        ahead, right, facing_deg = mount
-        heading_rad = heading_deg * RAD_PER_DEG
-        cosine = cos(heading_rad)
-        sine = sin(heading_rad)
-        return (
-            x_mm + ahead * cosine - right * sine,
-            y_mm + ahead * sine + right * cosine,
-            heading_rad + facing_deg * RAD_PER_DEG,
+        self.add_doubt(
+            sqrt(_DRIFT_MM2_PER_MM * rolled_mm), sqrt(_SLIP_MM2_PER_MM * rolled_mm) / self._tread_mm
         )
+        yield from self.find_spreads()
 
-    def terms(self, post: "Post", along_x: float, along_y: float, beam: int = 0) -> "Terms":
-        """For the post's offset from the robot, along that vector. With `beam`, plus that half-angle."""
-        values = self.filter.values
-        index = self._index_of(post)
-        swing = along_x * (post.y_mm - values[_Y]) - along_y * (post.x_mm - values[_X])
-        terms = [(_X, -along_x), (_Y, -along_y), (_HEADING, swing), (index, along_x), (index + 1, along_y)]
-        if beam:
-            terms.insert(3, (beam, 1.0))
-        return terms
+    def add_doubt(self, place_mm: float, heading_rad: float) -> None:
+        """The robot may have moved this much, unseen by its wheels."""
+        self._filter.add_noise(_X, place_mm * place_mm)
+        self._filter.add_noise(_Y, place_mm * place_mm)
+        self._filter.add_noise(_HEADING, heading_rad * heading_rad)
 
-    def range_terms(self, sight: Sight) -> "Terms":
-        return self.terms(sight.post, sight.to_x / sight.distance_mm, sight.to_y / sight.distance_mm)
+    def place_spread_mm(self) -> float:
+        """How unsure the robot is of its place in the arena."""
+        return sqrt(self._filter.variance([(_X, 1.0)]) + self._filter.variance([(_Y, 1.0)]))
 
-    def bearing_terms(self, sight: Sight, sign: int = 1, beam: int = 0) -> "Terms":
-        scale = sign / (sight.distance_mm * sight.distance_mm)
-        return self.terms(sight.post, -sight.to_y * scale, sight.to_x * scale, beam)
+    def find_spreads(self) -> "Work":
+        for post in self._posts[:]:
+            yield None
+            self.find_spread(post)
 
-    def place_terms(self, axis: int, x_mm: float, y_mm: float) -> "Terms":
-        """For the x (axis 0) or y (axis 1) of a point on the robot."""
-        values = self.filter.values
-        return [(axis, 1.0), (_HEADING, x_mm - values[_X] if axis else values[_Y] - y_mm)]
-
-    def spread_mm(self, post: "Post") -> "Generator[None, None, float]":
-        """How unsure the post's place is, as seen from the robot."""
-        along_x = self.filter.variance(self.terms(post, 1.0, 0.0))
-        yield None
-        return sqrt(along_x + self.filter.variance(self.terms(post, 0.0, 1.0)))
-
-    def is_further_than(self, post: "Post", distance_mm: int) -> bool:
-        values = self.filter.values
-        return (post.x_mm - values[_X]) ** 2 + (post.y_mm - values[_Y]) ** 2 > distance_mm * distance_mm
-
-    def loosen(self, post: "Post", variance_mm2: float) -> None:
-        index = self._index_of(post)
-        self.filter.add_noise(index, variance_mm2)
-        self.filter.add_noise(index + 1, variance_mm2)
-
-    def measure(self, post: "Post | None", terms: "Terms", surprise: float, variance: float) -> "Work":
-        """Updates the filter, then hands its result to the pose and the posts."""
-        # A post not yet swept may be two, or far from its guess: it is not allowed to move anything else.
-        only = self._index_of(post) if post and not post.swept else 0
-        kalman = self.filter
-        values = kalman.values
-        before = (post.x_mm - values[_X], post.y_mm - values[_Y]) if post else None
-        yield from kalman.update(terms, surprise, variance, only)
-        if not only:
-            self._move_pose()
-        index = _FIRST_POST
-        for each in self._posts:
-            each.x_mm = values[index]
-            each.y_mm = values[index + 1]
-            index += 2
-        if post and before:
-            post.moved = True
-            yield from self._swing(
-                post, post.x_mm - values[_X] - before[0], post.y_mm - values[_Y] - before[1]
+    def find_spread(self, post: "Post") -> None:
+        variance = self._filter.variance
+        if not post.dropped:
+            post.set_spread(
+                sqrt(variance(self._terms(post, 1.0, 0.0)) + variance(self._terms(post, 0.0, 1.0)))
             )
 
-    def _swing(self, post: "Post", x_mm: float, y_mm: float) -> "Work":
-        """A post that lies this much further out swings further with an error of heading.
+    def loosen(self, post: "Post", spread_mm: float) -> None:
+        index = self._index_of(post)
+        self._filter.add_noise(index, spread_mm * spread_mm)
+        self._filter.add_noise(index + 1, spread_mm * spread_mm)
+        self.find_spread(post)
 
-        Without this, the filter comes to believe that a post can tell it which way the arena lies.
-        """
-        if abs(x_mm) + abs(y_mm) > _WORTH_A_SWING_MM:
-            yield None
-            index = self._index_of(post)
-            self.filter.couple(index, _HEADING, -y_mm)
-            yield None
-            self.filter.couple(index + 1, _HEADING, x_mm)
+    def measure_post(
+        self, post: "Post", toward_rad: float, across: bool, x_mm: float, y_mm: float, noise_mm: float
+    ) -> "Work":
+        """The post was found at that point: as to its distance in that direction, or else across it."""
+        along_x, along_y = (
+            (-sin(toward_rad), cos(toward_rad)) if across else (cos(toward_rad), sin(toward_rad))
+        )
+        surprise_mm = (x_mm - post.x_mm) * along_x + (y_mm - post.y_mm) * along_y
+        return self._measure(self._terms(post, along_x, along_y), surprise_mm, noise_mm)
 
-    def add_post(self, post: "Post", direction_rad: float, along_mm: float, across_mm: float) -> "Work":
-        """Adds a post seen in that direction, with that spread along and across the line of sight."""
-        kalman = self.filter
+    def measure_robot(
+        self, axis: int, x_mm: float, y_mm: float, surprise_mm: float, noise_mm: float
+    ) -> "Work":
+        """The point on the robot that was believed to be there is further along x (axis 0) or y (axis 1)."""
+        values = self._filter.values
+        terms = [(axis, 1.0), (_HEADING, x_mm - values[_X] if axis else values[_Y] - y_mm)]
+        return self._measure(terms, surprise_mm, noise_mm)
+
+    def _measure(self, terms: "Terms", surprise_mm: float, noise_mm: float) -> "Work":
+        kalman = self._filter
+        variance = kalman.variance(terms)
+        noise = noise_mm * noise_mm
+        surprise2 = surprise_mm * surprise_mm
+        if variance < _WORTHWHILE * noise and surprise2 < _SURPRISING * noise:
+            return
+        yield from kalman.update(terms, surprise_mm, max(variance + noise, surprise2 / _WILD))
+        self._move_pose()
+        values = kalman.values
+        for at, post in enumerate(self._posts):
+            post.move_to(values[_FIRST_POST + 2 * at], values[_FIRST_POST + 2 * at + 1])
+
+    def add_post(self, post: "Post", toward_rad: float, along_mm: float, across_mm: float) -> "Work":
+        """It was found in that direction, with that noise along and across the line of sight."""
+        kalman = self._filter
         index = len(kalman.values)
-        cosine = cos(direction_rad)
-        sine = sin(direction_rad)
+        cosine = cos(toward_rad)
+        sine = sin(toward_rad)
         kalman.append(post.x_mm, _X, (along_mm * cosine) ** 2 + (across_mm * sine) ** 2)
-        yield None
         kalman.append(post.y_mm, _Y, (along_mm * sine) ** 2 + (across_mm * cosine) ** 2)
         kalman.add_covariance(index + 1, index, (along_mm**2 - across_mm**2) * sine * cosine)
         self._posts.append(post)
-        yield from self._swing(post, post.x_mm - kalman.values[_X], post.y_mm - kalman.values[_Y])
+        post.mark_located()
+        yield None
+        kalman.couple(index, _HEADING, kalman.values[_Y] - post.y_mm)
+        kalman.couple(index + 1, _HEADING, post.x_mm - kalman.values[_X])
+        self.find_spread(post)
 
     def remove_post(self, post: "Post") -> None:
+        if post.located:
+            index = self._index_of(post)
+            self._filter.remove(index + 1)
+            self._filter.remove(index)
+            self._posts.remove(post)
+
+    def _terms(self, post: "Post", along_x: float, along_y: float) -> "Terms":
+        """For the post's offset from the robot, along that vector."""
+        values = self._filter.values
         index = self._index_of(post)
-        self.filter.remove(index + 1)
-        self.filter.remove(index)
-        self._posts.remove(post)
+        swing = along_x * (post.y_mm - values[_Y]) - along_y * (post.x_mm - values[_X])
+        return [(_X, -along_x), (_Y, -along_y), (_HEADING, swing), (index, along_x), (index + 1, along_y)]
 
     def _index_of(self, post: "Post") -> int:
         return _FIRST_POST + 2 * self._posts.index(post)
 
     def _move_pose(self) -> None:
-        values = self.filter.values
+        values = self._filter.values
         self._pose.reset(values[_X], values[_Y], values[_HEADING] * DEG_PER_RAD, self._anchor)

@@ -1,4 +1,4 @@
-"""A Kalman filter that takes one number at a time, in slices short enough for a tick.
+"""A Kalman filter that takes one number at a time, in slices short enough for the spare time of a frame.
 
 A measurement is a list of terms, (index, slope): how fast it changes with each value that it depends on.
 """
@@ -9,7 +9,7 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Terms, Work
 
-_SLICE = const(60)  # multiply-adds in one tick
+_SLICE = const(100)  # multiply-adds in one slice
 _LOOP = const(3)  # what starting a loop costs, in multiply-adds
 
 
@@ -74,34 +74,22 @@ class Kalman:
         for row in self._rows[index:]:
             row.pop(index)
 
-    def update(self, terms: "Terms", surprise: float, variance: float, only: int = 0) -> "Work":
-        """`surprise` is measured less expected; `variance` is the filter's plus the sensor's.
-
-        With `only`, changes that value and the next, and takes the rest as they are.
-        """
-        rows = self._rows
-        size = len(rows)
-        gains = [0.0] * size
-        done = _SLICE
+    def update(self, terms: "Terms", surprise: float, variance: float) -> "Work":
+        """`surprise` is measured less expected; `variance` is the filter's plus the sensor's."""
+        yield None
+        gains = [0.0] * len(self._rows)
         for index, slope in terms:
-            done += size + _LOOP
-            if done > _SLICE:
-                done = size + _LOOP
-                yield None
             self._add_column(gains, index, slope)
-        last = only + 2 if only else size
-        for index in range(only, size):
-            first, end = (0, index + 1) if index < last else (only, last)
-            done += end - first + _LOOP
+        done = _SLICE
+        for index, row in enumerate(self._rows):
+            done += index + _LOOP
             if done > _SLICE:
-                done = end - first + _LOOP
+                done = 0
                 yield None
             factor = gains[index] / variance
-            row = rows[index]
-            for at in range(first, end):
+            for at in range(index + 1):
                 row[at] -= factor * gains[at]
-        yield None
         values = self.values
         pull = surprise / variance
-        for index in range(only, last):
-            values[index] += pull * gains[index]
+        for index, gain in enumerate(gains):
+            values[index] += pull * gain

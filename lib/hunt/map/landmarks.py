@@ -1,59 +1,51 @@
-"""Corrections of the pose by what the robot runs into: the white line, and posts."""
+"""Corrections of the pose by what the robot runs into: the line, and posts."""
 
 from micropython import const
 
 from lib.compat import cos, sin
+from lib.device import Fault
+from lib.hunt.map.sight import point_at
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Snapshot, Work
-    from lib.hunt.map.mapper import Mapper
+    from lib.hints import Place, Work
+    from lib.hunt.map.estimator import Estimator
+    from lib.hunt.posts.field import Field
     from lib.hunt.posts.post import Post
 
-_LINE_NOISE_MM2 = 200.0
-_TOUCH_NOISE_MM2 = 60.0
-_KNOCKED_MM = const(450)
+_LINE_NOISE_MM = const(20)  # about what is driven in a frame
+_LOST_MM = const(900)  # a line met this far from any edge is no edge that the robot knows
+_TOUCH_NOISE_MM = const(8)
+_SLIP_MM = const(25)  # what wheels may spin unnoticed in a press
+_SLIP_RAD = 0.04
+_KNOCK_MM = const(50)  # and in a collision that nobody expected
+_KNOCK_RAD = 0.1
 
 
-def fix_on_line(mapper: "Mapper", snapshot: "Snapshot") -> "Work":
-    estimator = mapper.estimator
-    settings = mapper.robot.settings
-    x_mm, y_mm, facing_rad = estimator.sensor_at(snapshot, (settings.floor_ahead_mm, 0, 0))
-    least_x, most_x, least_y, most_y = mapper.field.bounds_mm
-    inset_mm = settings.line_width_mm
+def correct_by_line(estimator: "Estimator", field: "Field", sensor: "Place", line_width_mm: int) -> "Work":
+    x_mm, y_mm, facing_rad = sensor
+    least_x, most_x, least_y, most_y = field.bounds_mm
     # Of the two edges that the robot is heading for, it has met the nearer.
-    x_off_mm = (most_x - inset_mm if cos(facing_rad) > 0 else least_x + inset_mm) - x_mm
-    y_off_mm = (most_y - inset_mm if sin(facing_rad) > 0 else least_y + inset_mm) - y_mm
+    x_off_mm = (most_x - line_width_mm if cos(facing_rad) > 0 else least_x + line_width_mm) - x_mm
+    y_off_mm = (most_y - line_width_mm if sin(facing_rad) > 0 else least_y + line_width_mm) - y_mm
     axis, surprise_mm = (0, x_off_mm) if abs(x_off_mm) < abs(y_off_mm) else (1, y_off_mm)
-    yield None
-    terms = estimator.place_terms(axis, x_mm, y_mm)
-    variance = estimator.filter.variance(terms) + _LINE_NOISE_MM2
-    if surprise_mm * surprise_mm > 9 * variance:  # lost by more than the filter can explain
-        estimator.filter.add_noise(axis, surprise_mm * surprise_mm)
-        variance += surprise_mm * surprise_mm
-    yield None
-    yield from estimator.measure(None, terms, surprise_mm, variance)
+    if abs(surprise_mm) > _LOST_MM:
+        raise Fault("lost: met the line far from any edge. Check the tread and the arena's size")
+    if abs(surprise_mm) > 3 * estimator.place_spread_mm():  # by more than the filter can explain
+        estimator.add_doubt(abs(surprise_mm), 0)
+    yield from estimator.measure_robot(axis, x_mm, y_mm, surprise_mm, _LINE_NOISE_MM)
+    yield from estimator.find_spreads()
 
 
-def fix_on_touch(mapper: "Mapper", snapshot: "Snapshot", post: "Post") -> "Work":
-    if post.dropped:
-        return
-    estimator = mapper.estimator
-    x_mm, y_mm, facing_rad = estimator.sensor_at(snapshot, (mapper.robot.settings.nose_mm, 0, 0))
-    along_x = cos(facing_rad)
-    along_y = sin(facing_rad)
-    surprise_mm = mapper.field.post_radius_mm - (post.x_mm - x_mm) * along_x - (post.y_mm - y_mm) * along_y
-    yield None
-    terms = estimator.terms(post, along_x, along_y)
-    variance = estimator.filter.variance(terms) + _TOUCH_NOISE_MM2
-    yield None
-    if surprise_mm * surprise_mm < 9 * variance:
-        yield from estimator.measure(post, terms, surprise_mm, variance)
+def correct_by_touch(estimator: "Estimator", post: "Post", nose: "Place", post_radius_mm: float) -> "Work":
+    estimator.add_doubt(_SLIP_MM, _SLIP_RAD)
+    if post.located and not post.dropped:
+        x_mm, y_mm = point_at(nose, post_radius_mm, 0)
+        yield from estimator.measure_post(post, nose[2], False, x_mm, y_mm, _TOUCH_NOISE_MM)
+        estimator.find_spread(post)
 
 
-def fix_on_knock(mapper: "Mapper") -> "Work":
-    yield from mapper.estimator.predict()
-    mapper.estimator.add_doubt()
-    for post in mapper.field.posts:
-        post.checked = False
-        post.knocked = post.knocked or not mapper.estimator.is_further_than(post, _KNOCKED_MM)
+def doubt_after_knock(estimator: "Estimator") -> "Work":
+    yield from estimator.predict()
+    estimator.add_doubt(_KNOCK_MM, _KNOCK_RAD)
+    yield from estimator.find_spreads()

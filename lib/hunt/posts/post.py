@@ -1,122 +1,151 @@
-"""What is known of one post: its place, its number and which way it faces."""
+"""What is known of one post: its place, its light, and how the visits to it went. Only it writes these."""
 
 from micropython import const
 
-from lib.geometry import wrap_deg
+from lib.hunt.posts.facing import Sides
+from lib.hunt.posts.number import Ballot
 
-_SIDES = const(36)  # directions from the post, 10° apart
-_SIDE_DEG = const(10)
-_LIT_CLOSE = const(6)
-_MOST_DARK = const(4)
-_MOST_FROM_AFAR = const(2)  # from afar, the light may be another post's, and the dark another's shadow
-_MISSED_PENALTY = const(18)
-_CLOSE_VOTE = const(3)
-_MOST_VOTES = const(30)
-_MOST_VOTES_FROM_AFAR = const(5)
+SURE_MM = const(60)  # with a place surer than this, a post can be passed closely
+_NEW_TRUST = const(6)
+_MOST_TRUST = const(16)
+_ECHO_TRUST = const(2)
+_SILENCE_TRUST = const(4)
+_LONG_AGO_MS = const(-100000)
 
 
 class Post:
-    def __init__(self, x_mm: float, y_mm: float):
-        self.id = 0
+    def __init__(self, post_id: int, x_mm: float, y_mm: float, spread_mm: float, now_ms: int):
+        self.id = post_id
         self.x_mm = x_mm
         self.y_mm = y_mm
-        self.spread_mm = 0.0
-        self.moved = False  # the spread needs working out again
-        self.trust = 0  # rises with each echo, and falls with each silence where there should be one
-        self.heard_ms = 0  # the last echo
-        self.swept = False  # the sonar has crossed it from close by. Until then, its place is a rough guess
-        self.checked = False  # on this visit, an edge of its echo has come where the map expected it
-        self.swept_ms = -10000  # when the robot last stopped to sweep it
-        self.vain_sweeps = 0
-        self.dropped = False  # taken off the map as a ghost
+        self.spread_mm = spread_mm  # how unsure its place is, as seen from the robot
+        self.located = (
+            False  # measured from close by. Until then its place is a guess, and moves nothing else
+        )
+        self.trust = _NEW_TRUST  # rises with each echo, and falls with each silence where there should be one
+        self.heard_ms = now_ms
+        self.dropped = False  # taken off the map
 
         self.number = 0
-        self.votes = 0
-        self._tally: "dict[int, int]" = {}
-        self.doubted = False  # its number is being read again, on a whole lap
         self.facing_deg: "float | None" = None
+        self.ballot = Ballot()
+        self.sides = Sides()
+        self.facing_is_stale = False
+        self.doubted = False  # its number is being read again, on a whole lap
+        self.lit_ms = _LONG_AGO_MS  # when it was last seen lit, from close by
+        self.dark_since_ms: "int | None" = None  # the start of the last lap on which it was dark all round
+
         self.taken = False
-        self.lit_ms = -1000  # when it was last seen lit, from close by
         self.knocked = False  # the robot may have run into it
         self.unread = 0  # times that it was lit, but gave no number
-        self.dark_since_ms: "int | None" = None  # the start of the last lap on which it was dark all round
         self.setbacks = 0  # visits that led nowhere
-        self.missed_deg: "list[float]" = []  # sides on which a touch did not press the switch
-        self._light = [0] * _SIDES  # above zero: seen lit from that side. Below: seen dark
-        self.changed = False  # the facing needs working out again
 
-    def number_is_sure(self) -> bool:
-        """It was read from close by, where no other post's light gets past this one."""
-        return self.votes > _MOST_VOTES_FROM_AFAR
+    # Its place.
+
+    def move_to(self, x_mm: float, y_mm: float) -> None:
+        self.x_mm = x_mm
+        self.y_mm = y_mm
+
+    def set_spread(self, spread_mm: float) -> None:
+        self.spread_mm = spread_mm
+
+    def mark_located(self) -> None:
+        self.located = True
+
+    def place_is_sure(self) -> bool:
+        return self.located and self.spread_mm <= SURE_MM
+
+    def note_echo(self, now_ms: int) -> None:
+        self.trust = min(self.trust + _ECHO_TRUST, _MOST_TRUST)
+        self.heard_ms = now_ms
+
+    def note_silence(self) -> None:
+        self.trust -= _SILENCE_TRUST
+
+    def drop(self) -> None:
+        self.dropped = True
+
+    # Its light.
 
     def vote(self, number: int, close: bool) -> None:
-        """The number is the one seen most, and `votes` is its lead over the others."""
-        tally = self._tally.get(number, 0)
-        if tally < (_MOST_VOTES if close else _MOST_VOTES_FROM_AFAR):
-            self._tally[number] = tally = tally + (_CLOSE_VOTE if close else 1)
-        if number != self.number and tally > self._tally.get(self.number, 0):
-            if self.number:
-                self.forget_light()
-            self.number = number
-        self.votes = max(0, 2 * self._tally[self.number] - sum(self._tally.values()))
+        self.ballot.vote(number, close)
+        if self.number and self.number != self.ballot.number:
+            self.forget_light()
+        self.number = self.ballot.number
+
+    def number_is_sure(self) -> bool:
+        return self.ballot.is_sure()
+
+    def is_read(self) -> bool:
+        """Well enough to go and press it, or to leave it: a press checks the number once more."""
+        return self.ballot.lead > 1 and self.facing_deg is not None
 
     def forget_number(self) -> None:
-        self.number = self.votes = 0
-        self._tally = {}
+        self.number = 0
+        self.ballot = Ballot()
         self.forget_light()
+
+    def doubt_number(self) -> None:
+        self.forget_number()
+        self.doubted = True
 
     def forget_light(self) -> None:
         self.facing_deg = None
-        self._light = [light if light < 0 else 0 for light in self._light]
+        self.sides.forget_light()
 
-    def note_light(self, side_deg: float, lit: bool, close: bool) -> None:
-        side = round(side_deg / _SIDE_DEG) % _SIDES
-        light = self._light[side]
-        new = light
-        if lit:  # light is never there by mistake, but a signal can be lost
-            new = max(light, _LIT_CLOSE if close else _MOST_FROM_AFAR)
-        elif light > -(_MOST_DARK if close else _MOST_FROM_AFAR):
-            new = light - 1
-        if new != light:
-            self._light[side] = new
-            self.changed = self.changed or lit or self.facing_deg is not None
+    def note_light(self, side_deg: float, close: bool, now_ms: int) -> None:
+        if self.sides.note(side_deg, True, close):
+            self.facing_is_stale = True
+        if close:
+            self.lit_ms = now_ms
+
+    def note_dark(self, side_deg: float, close: bool) -> None:
+        if self.sides.note(side_deg, False, close) and self.facing_deg is not None:
+            self.facing_is_stale = True
+
+    def find_facing(self, beam_deg: int, switch_deg: int) -> None:
+        self.facing_is_stale = False
+        self.facing_deg = self.sides.facing_deg(beam_deg, switch_deg)
+        if self.facing_deg is None and self.number and not self.number_is_sure():
+            self.forget_number()
+
+    def note_dark_since(self, since_ms: int) -> bool:
+        """True if it has now been dark on two tries running."""
+        was_dark = self.dark_since_ms is not None and self.lit_ms < self.dark_since_ms
+        if not was_dark:
+            self.dark_since_ms = since_ms
+        return was_dark
+
+    def inherit(self, ghost: "Post") -> None:
+        """What was learnt of that ghost was learnt of this post, mapped in the wrong place."""
+        if (
+            not self.taken
+            and not self.number_is_sure()
+            and (ghost.taken or ghost.ballot.lead > self.ballot.lead)
+        ):
+            self.number, self.ballot, self.taken = ghost.number, ghost.ballot, ghost.taken
+            self.facing_deg, self.sides = ghost.facing_deg, ghost.sides
+        self.knocked = self.knocked or ghost.knocked
+
+    # The visits to it.
 
     def note_miss(self, side_deg: float) -> None:
-        self.missed_deg = self.missed_deg[-1:] + [side_deg]
-        self.changed = True
+        self.sides.note_miss(side_deg)
+        self.facing_is_stale = True
 
-    def score_facings(self, beam_deg: int) -> "list[int]":
-        """A log-likelihood for each facing: the evidence within the beam that the post would then have."""
-        reach = beam_deg // _SIDE_DEG
-        ring = self._light[-reach:] + self._light + self._light[:reach]
-        score = sum(ring[: 2 * reach])
-        scores = []
-        for entering, leaving in zip(ring[2 * reach :], ring):
-            score += entering
-            scores.append(score)
-            score -= leaving
-        return scores
+    def note_knock(self) -> None:
+        self.knocked = True
 
-    def choose_facing(self, scores: "list[int]", switch_deg: int) -> None:
-        """The middle of the best run of facings, or None if none has more light than dark."""
-        lit = max(self._light) > _MOST_FROM_AFAR or max(scores) > 0
-        for missed_deg in self.missed_deg:
-            middle = round(missed_deg / _SIDE_DEG)
-            for side in range(middle - switch_deg // _SIDE_DEG, middle + switch_deg // _SIDE_DEG + 1):
-                scores[side % _SIDES] -= _MISSED_PENALTY
-        if not lit:
-            self.facing_deg = None
-            return
-        best = max(scores)
-        first = last = scores.index(best)
-        while scores[(first - 1) % _SIDES] == best and last - first < _SIDES:
-            first -= 1
-        while scores[(last + 1) % _SIDES] == best and last - first < _SIDES:
-            last += 1
-        self.facing_deg = wrap_deg((first + last) * _SIDE_DEG / 2)
+    def note_unread(self) -> None:
+        self.unread += 1
 
-    def move_to(self, other: "Post") -> None:
-        """Turns out to be the post that was mapped a second time as `other`."""
-        self.x_mm, self.y_mm, self.spread_mm = other.x_mm, other.y_mm, other.spread_mm
-        self.trust, self.heard_ms, self.swept = other.trust, other.heard_ms, other.swept
-        self.checked = other.checked
+    def note_setback(self) -> None:
+        self.setbacks += 1
+        self.sides.forget_misses()
+
+    def mark_taken(self, number: int) -> None:
+        self.number = number
+        self.taken = True
+
+    def mark_untaken(self) -> None:
+        self.taken = False

@@ -1,0 +1,175 @@
+"""Keeps the posts' places: ties each echo to a post or makes a new one, and drops ghosts and twins.
+
+A post heard only from afar is a guess, which each echo drags along. Once measured from close by, it
+is located: it joins the Kalman filter, and from then on its echoes correct the pose too.
+"""
+
+from micropython import const
+
+from lib.compat import sqrt
+from lib.geometry import clamp, length
+from lib.hunt.map.sight import point_at, sight
+from lib.hunt.posts.post import SURE_MM
+
+TYPE_CHECKING = const(0)
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    from lib.hints import Work
+    from lib.hunt.map.beam_edges import Arc
+    from lib.hunt.map.estimator import Estimator
+    from lib.hunt.posts.field import Field
+    from lib.hunt.posts.post import Post
+
+_SPARE_POSTS = const(3)  # room on the map for ghosts, until they are found out
+_SHARP_MM = const(48)  # an arc this narrow locates a post
+_SHARP_WITHIN_MM = const(1000)  # further away, the two edges of an echo may be those of two posts
+_RANGE_NOISE_MM = const(20)
+_RANGE_FITS_MM = const(90)
+_MOST_RANGE_SPREAD_MM = const(120)  # a guess is unsure sideways, but much less in range
+_LEAST_GUESS_MM = const(70)  # a guess can be this wrong, however often it was heard
+_SPREADS = 2.5  # an echo further than this from a post, in spreads, is not that post's
+_SAME_POST_MM = const(330)  # posts stand further apart than this
+_HEIR_MM = const(550)  # a ghost's number passes to a nameless post this near
+_INSIDE_MM = const(60)  # nearer the edge than this, it is someone standing by the arena
+_OUTSIDE_MM = const(250)  # walls and onlookers are at least this far beyond the edge
+
+
+class Chart:
+    def __init__(self, field: "Field", estimator: "Estimator", most_posts: int):
+        self._field = field
+        self._estimator = estimator
+        self._most_posts = most_posts + _SPARE_POSTS
+
+    def likelier(self, one: "Arc", other: "Arc") -> "list[Arc]":
+        """The one that a mapped post clearly fits, if either."""
+        one_misfit = self._best_fit(one)[0]
+        other_misfit = self._best_fit(other)[0]
+        if min(one_misfit, other_misfit) > 0.3 or max(one_misfit, other_misfit) < 1:
+            return []
+        return [one if one_misfit < other_misfit else other]
+
+    def note(self, arc: "Arc", now_ms: int) -> "Generator[None, None, bool]":
+        """True if the echo was taken for a post's."""
+        is_sharp = not arc.half_rad and arc.noise_mm <= _SHARP_MM and arc.distance_mm < _SHARP_WITHIN_MM
+        post = self._best_fit(arc)[1]
+        yield None
+        if not post:
+            x_mm, y_mm = point_at(arc.place, arc.distance_mm, 0)
+            post = None if arc.half_rad else self._field.post_near(x_mm, y_mm, _SAME_POST_MM)
+            if post and post.located and not (is_sharp and arc.by_both_edges):
+                if is_sharp:  # the map is wrong, or echoes were lost. A closer look will tell
+                    self._unsettle(post)
+                return False
+            post = post or self._add_post(arc, x_mm, y_mm, now_ms)
+            if not post:
+                return False
+        post.note_echo(now_ms)
+        if post.located:
+            yield from self._correct(post, arc, is_sharp)
+        elif is_sharp:
+            x_mm, y_mm = point_at(arc.place, arc.distance_mm, 0)
+            post.move_to(x_mm, y_mm)
+            yield from self._estimator.add_post(post, arc.place[2], _RANGE_NOISE_MM, arc.noise_mm)
+        else:
+            _drag(post, arc)
+        self._tidy(post)
+        return True
+
+    def note_silence(self, post: "Post") -> None:
+        """The beam was on it, and heard nothing."""
+        post.note_silence()
+        if post.trust < 0 and post.located:
+            self._unsettle(post)
+        elif post.trust < 0:
+            self.drop(post)
+
+    def drop(self, ghost: "Post") -> None:
+        self._estimator.remove_post(ghost)
+        self._field.remove_post(ghost)
+        heir = self._field.post_near(ghost.x_mm, ghost.y_mm, _HEIR_MM)
+        if heir:
+            heir.inherit(ghost)
+
+    def _best_fit(self, arc: "Arc") -> "tuple[float, Post | None]":
+        """The post that explains an arc best, and its misfit, which is under 1."""
+        best = None
+        best_misfit = 1.0
+        for post in self._field.posts:
+            distance_mm, bearing_rad = sight(arc.place, post.x_mm, post.y_mm)
+            spread_mm = post.spread_mm
+            fits_mm = _RANGE_FITS_MM + 2 * (
+                spread_mm if post.located else min(spread_mm, _MOST_RANGE_SPREAD_MM)
+            )
+            misfit = ((distance_mm - arc.distance_mm) / fits_mm) ** 2
+            if misfit < best_misfit:
+                aside_mm = max(abs(bearing_rad) - arc.half_rad, 0) * distance_mm
+                misfit += (aside_mm / _SPREADS) ** 2 / (spread_mm**2 + arc.noise_mm**2 + _RANGE_NOISE_MM**2)
+                if misfit < best_misfit:
+                    best = post
+                    best_misfit = misfit
+        return best_misfit, best
+
+    def _add_post(self, arc: "Arc", x_mm: float, y_mm: float, now_ms: int) -> "Post | None":
+        field = self._field
+        reach_rad = arc.half_rad + 1.5 * arc.noise_mm / arc.distance_mm
+        for bearing_rad, least_mm in ((0, _INSIDE_MM), (-reach_rad, -_OUTSIDE_MM), (reach_rad, -_OUTSIDE_MM)):
+            end = point_at(arc.place, arc.distance_mm, bearing_rad)
+            if field.inset_mm(end[0], end[1]) < least_mm:
+                return None  # a wall or a leg would explain it as well. A real post will be heard again
+        if len(field.posts) >= self._most_posts:
+            self.drop(min(field.posts, key=_worth))
+        return field.add_post(x_mm, y_mm, max(_width_mm(arc), _LEAST_GUESS_MM), now_ms)
+
+    def _correct(self, post: "Post", arc: "Arc", is_sharp: bool) -> "Work":
+        estimator = self._estimator
+        distance_mm, bearing_rad = sight(arc.place, post.x_mm, post.y_mm)
+        heard_rad = clamp(bearing_rad, -arc.half_rad, arc.half_rad)
+        x_mm, y_mm = point_at(arc.place, arc.distance_mm, heard_rad)
+        off_mm = length(x_mm - post.x_mm, y_mm - post.y_mm)
+        if is_sharp and arc.by_both_edges and off_mm > 2 * post.spread_mm:
+            estimator.add_doubt(off_mm, off_mm / _SHARP_WITHIN_MM / 2)  # the robot has slipped, unnoticed
+        toward_rad = arc.place[2] + heard_rad
+        # The range tells little of a post that may lie well to one side of where the map has it.
+        range_noise_mm = length(_RANGE_NOISE_MM, (post.spread_mm * post.spread_mm / distance_mm))
+        if heard_rad != bearing_rad:
+            yield from estimator.measure_post(post, toward_rad, True, x_mm, y_mm, arc.noise_mm)
+        else:
+            x_mm, y_mm = point_at(arc.place, arc.distance_mm, bearing_rad)
+        yield from estimator.measure_post(post, toward_rad, False, x_mm, y_mm, range_noise_mm)
+        estimator.find_spread(post)
+
+    def _unsettle(self, post: "Post") -> None:
+        if post.place_is_sure():
+            self._estimator.loosen(post, SURE_MM)
+
+    def _tidy(self, post: "Post") -> None:
+        """A post that has moved may turn out to be outside the arena, or to be mapped twice."""
+        twin = self._field.post_near(post.x_mm, post.y_mm, _SAME_POST_MM, post)
+        if twin:
+            self.drop(twin if post.spread_mm < twin.spread_mm else post)
+        elif self._field.inset_mm(post.x_mm, post.y_mm) < _INSIDE_MM and not post.number:
+            self.drop(post)
+
+
+def _width_mm(arc: "Arc") -> float:
+    return length(arc.noise_mm, 0.6 * arc.half_rad * arc.distance_mm)  # as a spread
+
+
+def _drag(post: "Post", arc: "Arc") -> None:
+    """Moves a guess onto the arc's distance, and sideways as far as the arc is the surer of the two."""
+    bearing_rad = sight(arc.place, post.x_mm, post.y_mm)[1]
+    off_rad = clamp(bearing_rad, -arc.half_rad, arc.half_rad) - bearing_rad
+    share = post.spread_mm**2 / (post.spread_mm**2 + arc.noise_mm**2)
+    x_mm, y_mm = point_at(arc.place, arc.distance_mm, bearing_rad + share * off_rad)
+    moved_mm = length(x_mm - post.x_mm, y_mm - post.y_mm)
+    post.move_to(x_mm, y_mm)
+    if arc.half_rad:
+        spread_mm = min(max(post.spread_mm, moved_mm), _width_mm(arc))
+    else:
+        spread_mm = post.spread_mm * sqrt(1 - share)
+    post.set_spread(max(spread_mm, _LEAST_GUESS_MM))
+
+
+def _worth(post: "Post") -> int:
+    return post.trust + 20 * post.located + 10 * post.ballot.lead + 1000 * post.taken

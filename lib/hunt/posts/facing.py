@@ -1,0 +1,68 @@
+"""Which way a post faces, from the sides on which it was seen lit and dark."""
+
+from micropython import const
+
+from lib.geometry import wrap_deg
+
+_SIDES = const(36)  # directions from the post, 10° apart
+_SIDE_DEG = const(10)
+_LIT_CLOSE = const(6)
+_MOST_DARK = const(4)
+_MOST_FROM_AFAR = const(2)  # from afar, the light may be another post's, and the dark another's shadow
+_SPILL_DEG = const(20)  # a real beam may be this much wider than the robot file says
+_MISSED_PENALTY = const(18)
+_MISSES_KEPT = const(2)  # more would rule out every side
+
+
+class Sides:
+    def __init__(self) -> None:
+        self._light = [0] * _SIDES  # above zero: seen lit from that side. Below: seen dark
+        self.missed_deg: "list[float]" = []  # sides on which a touch did not press the switch
+
+    def note(self, side_deg: float, lit: bool, close: bool) -> bool:
+        """True if that was news."""
+        side = round(side_deg / _SIDE_DEG) % _SIDES
+        before = self._light[side]
+        if lit:  # light is seldom there by mistake, but a signal can be lost
+            self._light[side] = max(before, _LIT_CLOSE if close else _MOST_FROM_AFAR)
+        elif before > -(_MOST_DARK if close else _MOST_FROM_AFAR):
+            self._light[side] = before - 1
+        return self._light[side] != before
+
+    def note_miss(self, side_deg: float) -> None:
+        self.missed_deg = (self.missed_deg + [side_deg])[-_MISSES_KEPT:]
+
+    def forget_misses(self) -> None:
+        self.missed_deg = []
+
+    def forget_light(self) -> None:
+        self._light = [min(light, 0) for light in self._light]
+
+    def facing_deg(self, beam_deg: int, switch_deg: int) -> "float | None":
+        """The middle of the facings that explain it all best, or None if none has more light than dark."""
+        scores = [0] * _SIDES
+        _add_within(scores, [light if light > 0 else 0 for light in self._light], beam_deg + _SPILL_DEG)
+        _add_within(scores, [light if light < 0 else 0 for light in self._light], beam_deg)
+        if max(self._light) <= _MOST_FROM_AFAR and max(scores) <= 0:
+            return None
+        for missed_deg in self.missed_deg:
+            middle = round(missed_deg / _SIDE_DEG)
+            for side in range(middle - switch_deg // _SIDE_DEG, middle + switch_deg // _SIDE_DEG + 1):
+                scores[side % _SIDES] -= _MISSED_PENALTY
+        best = max(scores)
+        first = last = scores.index(best)
+        while scores[(first - 1) % _SIDES] == best and last - first < _SIDES:
+            first -= 1
+        while scores[(last + 1) % _SIDES] == best and last - first < _SIDES:
+            last += 1
+        return wrap_deg((first + last) * _SIDE_DEG / 2)
+
+
+def _add_within(scores: "list[int]", evidence: "list[int]", within_deg: int) -> None:
+    """Adds to each facing the evidence on the sides within that angle of it."""
+    reach = within_deg // _SIDE_DEG
+    total = sum(evidence[-reach:]) + sum(evidence[:reach])
+    for side in range(_SIDES):  # a negative index wraps round the ring
+        total += evidence[side + reach - _SIDES]
+        scores[side] += total
+        total -= evidence[side - reach]
