@@ -15,7 +15,7 @@ C_STACK_BYTES, PYTHON_STACK_BYTES = 7168, 1536
 _IMPORT_BYTES, _CALL_BYTES, _RESUME_BYTES = 700, 270, 250
 _BENEATH_MAIN_BYTES = 430
 _FRAME_BYTES, _SLOT_BYTES, _TRY_BYTES = 20, 4, 12
-# Slots are estimated from CPython's code. For a firmware that took 1,272 B on LEGO's interpreter, that gave 980.
+# Slots are estimated from CPython's code. Where LEGO's interpreter took 1,272 B, that gave 980.
 _FRAME_SCALE = 1.3
 _LOOP_SLOTS = 3  # that MicroPython needs for a `for`, beyond CPython's one
 

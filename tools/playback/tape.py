@@ -19,8 +19,8 @@ from posthunt.sim.levels import LEVELS
 from posthunt.sim.simulation import Result, Simulation
 from posthunt.sim.standins.micropython import common_modules
 
-_INTERPRETERS_OWN = {"gc", "os", "uos", "array", "uarray", "sys"}  # a playback uses the real ones
-_TAKE_HANDLERS = {"Timer", "init", "irq"}
+_INTERPRETERS_OWN = {"gc", "os", "uos", "array", "uarray", "sys", "usys"}  # a playback uses the real ones
+_TAKE_HANDLERS = {"Timer", "init"}
 _PLAIN = (int, float, str, bool, type(None))
 _INTERRUPT = -1
 _CLOCK = 0  # the thing that stands for a look at the adapter's clock, in which the timer may run too
@@ -197,7 +197,7 @@ def _extras(entry: list[Any]) -> dict[str, Any]:
 
 
 def _encoded(value: Any) -> Any:
-    """Plain data and lists of it are themselves. All else is a dictionary of one key, which names its kind."""
+    """Plain data and lists of it are themselves. All else is a dictionary whose one key names its kind."""
     if type(value) in _PLAIN or (type(value) is list and all(type(item) in _PLAIN for item in value)):
         return value
     if isinstance(value, _Spy):

@@ -148,15 +148,3 @@ def test_firmware_that_the_simulator_calls_to_watch_takes_no_time(tmp_path):
     hub = Hub(tmp_path, WORK)
     hub.world.at(hub.world.now_ms + 5, lambda: hub.code.work(5000))
     assert hub.timed(hub.world.advance, 10) == (10, 0)
-
-
-def test_a_pins_interrupt_is_charged_and_reads_the_time_of_its_edge(tmp_path):
-    hub, read = Hub(tmp_path, WORK), []
-
-    def handler():
-        read.append(hub.processor.now_ms())
-        hub.code.work(10)
-
-    hub.world.at(1105, lambda: hub.processor.interrupt(handler, at_us=1_104_250))
-    assert hub.timed(hub.world.advance, 10)[1] > 0
-    assert read == [1104.25]

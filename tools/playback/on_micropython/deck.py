@@ -74,11 +74,9 @@ class Deck:
             raise Eject
         self._book()
         entry = self._entry_for(number, args)
-        place = 0
-        for due in entry[1]:
-            if due is not None and due != args[place]:
+        for place in range(len(entry[1])):
+            if entry[1][place] is not None and entry[1][place] != args[place]:
                 self._leave(number, args, entry)
-            place += 1
         self.result = self._decoded(entry[2])
         if len(entry) > 3:
             self._apply(entry[3], args, keywords)

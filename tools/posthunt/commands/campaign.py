@@ -1,22 +1,37 @@
 import json
+from pathlib import Path
 from typing import Any
 
 import click
 
-from posthunt.commands import options
+from posthunt import outputs
+from posthunt.arena import Arena, Goal
+from posthunt.commands import options, playing
 from posthunt.settings import RobotSpec
 from posthunt.sim.levels import Level
 
-_SEEDS_SHOWN = 12
+_MOST_PATHS = 500
+_MOVES_SHOWN = 3
 
 
 @click.command()
-@click.option("--runs", type=click.IntRange(1, 100_000), default=100, help="How many arenas.")
+@click.option("--runs", type=click.IntRange(1, 100_000), default=100, help="How many seeds.")
 @click.option("--first-seed", type=click.IntRange(min=0), default=0, help="The rest count up from it.")
 @click.option("--jobs", type=click.IntRange(1, 61), help="Runs at once.  [default: one a core]")
 @options.robot
 @options.level
 @options.strategy
+@click.option("--arena", "arena_file", type=options.INPUT_FILE, help="An arena or table for every run.")
+@options.program
+@playing.empty
+@playing.buttons
+@click.option(
+    "--picture",
+    type=options.PICTURE_FILE,
+    help="Where to draw all paths.  [default: campaign.png for a program; none with --json]",
+)
+@click.option("--out", type=options.OUTPUT_FILE, help="Save the results as JSON, for `posthunt compare`.")
+@options.force
 @options.as_json
 def command(
     runs: int,
@@ -25,29 +40,58 @@ def command(
     robot: RobotSpec,
     level: Level,
     strategy: str | None,
+    arena_file: Path | None,
+    program: Path | None,
+    empty: bool,
+    buttons: tuple[str, ...],
+    picture: Path | None,
+    out: Path | None,
+    force: bool,
     as_json: bool,
 ) -> None:
-    """Play many random arenas, and group the failures by cause."""
+    """Play the hunt or your own program under many seeds, and group the failures by cause."""
     from rich.console import Console
     from rich.progress import track
 
-    from posthunt.sim.campaign import play_all, summarise
+    from posthunt.sim.campaign import Campaign, summarise
+    from posthunt.sim.missions import spread_of_ends, where_failures_begin
 
     robot = robot.changed("contest", strategy=strategy)
+    arena = playing.checked_arena(robot, arena_file, empty, program, buttons)
+    picture = picture or (Path("campaign.png") if program and not as_json else None)
+    inputs = playing.inputs(arena_file, arena, program)
+    outputs.check((picture, outputs.PICTURE), (out, outputs.CAMPAIGN), force=force, inputs=inputs)
+
     seeds = range(first_seed, first_seed + runs)
-    playing = play_all(robot, level, seeds, jobs)
+    campaign = Campaign(robot, level, arena, program, buttons, seeds[: _MOST_PATHS if picture else 0])
     console = Console(stderr=True)
-    summary = summarise(
-        list(
-            track(playing, "Playing", runs, console=console, transient=True, disable=not console.is_terminal)
-        )
+    played = campaign.play_all(seeds, jobs)
+    outcomes = list(
+        track(played, "Playing", runs, console=console, transient=True, disable=not console.is_terminal)
     )
-    title = f"{robot.contest.strategy} on {robot.extends} at {level.extends}, seeds {seeds[0]} to {seeds[-1]}"
-    click.echo(json.dumps(summary) if as_json else "\n".join([title, *_in_words(summary)]))
+
+    goal = arena.goal if arena else None
+    name = program.name if program else robot.contest.strategy
+    setup = {"plays": name, "robot": robot.extends, "level": level.extends}
+    summary = summarise(outcomes) | {"setup": setup | {"arena": arena_file and arena_file.name}}
+    if program:
+        summary["ends"] = spread_of_ends(outcomes, goal)
+        summary["failures_begin"] = where_failures_begin(outcomes, goal)
+    title = f"{name} on {robot.extends} at {level.extends}, seeds {seeds[0]} to {seeds[-1]}"
+    click.echo(json.dumps(summary) if as_json else "\n".join([title, *_in_words(summary, goal)]))
+    if out:
+        outputs.write(out, outputs.CAMPAIGN, json.dumps(summary) + "\n")
+        click.echo(f"Results: {out}", err=as_json)
+    if picture:
+        from posthunt.sim.paths_picture import save_paths
+
+        title += f"\nClean: {summary['clean']} of {runs}"
+        save_paths(outcomes, arena or Arena(), robot.contest, title, picture)
+        click.echo(f"Picture: {picture}", err=as_json)
     raise SystemExit(1 if summary["failed_seeds"] else 0)
 
 
-def _in_words(summary: dict[str, Any]) -> list[str]:
+def _in_words(summary: dict[str, Any], goal: Goal | None) -> list[str]:
     low, high = summary["clean_interval_pct"]
     lines = [
         f"Clean: {summary['clean']} of {summary['runs']}, {100 * summary['clean'] / summary['runs']:.1f} %"
@@ -57,15 +101,36 @@ def _in_words(summary: dict[str, Any]) -> list[str]:
     if summary["median_time_s"]:
         ends = summary["median_interval_s"]
         interval = f"95 % interval {ends[0]} to {ends[1]}" if ends else "too few runs for an interval"
-        bound_s = summary["median_lower_bound_s"]
         lines.append(f"Median time: {summary['median_time_s']} s ({interval})")
+    if summary["median_time_s"] and (bound_s := summary["median_lower_bound_s"]):
         lines.append(
             f"Lower bound: {bound_s} s, so the time is {summary['median_time_s'] / bound_s:.1f} × the bound"
         )
+    if "ends" in summary:
+        lines += _ends_in_words(summary["ends"], goal)
     lines.append(f"Simulated at {summary['times_real_time']:.0f} × real time on one core")
     for cause, seeds in summary["failures"].items():
-        more = " ..." if len(seeds) > _SEEDS_SHOWN else ""
-        lines.append(f"{len(seeds):4} × {cause}: --seed {', '.join(map(str, seeds[:_SEEDS_SHOWN]))}{more}")
+        lines.append(f"{len(seeds):4} × {cause}: {playing.some_seeds(seeds)}")
+    if summary.get("failures_begin"):
+        lines.append("Where the failures begin:")
+        for move in summary["failures_begin"][:_MOVES_SHOWN]:
+            place = f"line {move['line']}" if move["line"].isdigit() else move["line"] or "an unknown line"
+            lines.append(
+                f"{len(move['seeds']):4} × {place}, {move['call']}: {playing.some_seeds(move['seeds'])}"
+            )
+    elif "ends" in summary and not summary["clean"] and "missed the goal" in summary["failures"]:
+        lines.append("The runs miss alike, at no one move: check the route's numbers, and the table's start.")
     if summary["failures"]:
-        lines.append("Repeat one with `posthunt sim --seed N` and the same robot, level and strategy.")
+        lines.append("Repeat one with `posthunt sim --seed N` and the same files and flags.")
+    return lines
+
+
+def _ends_in_words(ends: dict[str, float], goal: Goal | None) -> list[str]:
+    lines = [
+        "Median end: x {x_mm:.0f} mm, y {y_mm:.0f} mm, heading {heading_deg:.1f}°".format(**ends),
+        "95 % of runs end within {spread_95_mm:.1f} mm and {spread_95_deg:.1f}° of that".format(**ends),
+    ]
+    if goal:
+        turned = "" if goal.heading_deg is None else f" and {ends['from_goal_95_deg']:.1f}°"
+        lines[-1] += f", and within {ends['from_goal_95_mm']:.1f} mm{turned} of the goal"
     return lines

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from posthunt.arena import Arena, load_arena
-from posthunt.commands import options
-from posthunt.errors import BadInput, JobFailed
+from posthunt import outputs
+from posthunt.commands import options, playing
+from posthunt.errors import JobFailed
 from posthunt.settings import RobotSpec
 from posthunt.sim.levels import Level
 
@@ -19,12 +19,14 @@ from posthunt.sim.levels import Level
 @options.level
 @options.strategy
 @options.program
-@click.option("--empty", is_flag=True, help="A floor with no posts, for trying a --program.")
+@playing.empty
+@playing.buttons
 @click.option(
     "--picture", type=options.PICTURE_FILE, help="Where to save it.  [default: run.png; none with --json]"
 )
 @click.option("--log", type=options.OUTPUT_FILE, help="Save the run's log, as a hub would, with the truth.")
 @click.option("--report", type=options.OUTPUT_FILE, help="Save a replay page, to open in a browser.")
+@options.force
 @options.as_json
 def command(
     arena_file: Path | None,
@@ -34,64 +36,57 @@ def command(
     strategy: str | None,
     program: Path | None,
     empty: bool,
+    buttons: tuple[str, ...],
     picture: Path | None,
     log: Path | None,
     report: Path | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Play one run with the real firmware, in a random arena or the one in a file."""
-    from posthunt.runlog.files import check_outputs
     from posthunt.sim.recording import Recording
+    from posthunt.sim.result import pose_keys
     from posthunt.sim.simulation import Simulation
     from posthunt.sim.story import displayed, ending, story, verdict
 
-    if empty and arena_file:
-        raise BadInput("give an arena file or --empty, not both")
-    if arena_file and arena_file.suffix.lower() == ".py":
-        raise BadInput(f"{arena_file}: not an arena file; give a program with --program")
+    arena = playing.checked_arena(robot, arena_file, empty, program, buttons)
     picture = picture or (None if as_json else Path("run.png"))
-    check_outputs([picture, log, report], inputs=[arena_file, program])
-    arena = load_arena(arena_file, robot) if arena_file else Arena() if empty else None
+    outputs.check(
+        (picture, outputs.PICTURE),
+        (log, outputs.SIMULATED_LOG),
+        (report, outputs.PAGE),
+        force=force,
+        inputs=playing.inputs(arena_file, arena, program),
+    )
     simulation = Simulation(robot.changed("contest", strategy=strategy), level, seed, arena)
-    if program:
-        try:
-            simulation.firmware.compile(program)
-        except (SyntaxError, ValueError) as error:
-            raise BadInput(f"{program}: {error}") from error
+    simulation.attend(buttons)
     name = program.name if program else simulation.spec.contest.strategy
     recording = Recording(simulation, name) if log or report else None
-    with redirect_stdout(
-        sys.stderr if as_json else sys.stdout
-    ):  # a program's print() must not spoil the JSON
+    # A program's print() must not spoil the JSON.
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
         result = simulation.run(program)
 
-    # A program that does not play the contest is only asked to end safely.
-    plays_contest = bool(simulation.arena.post) and (not program or bool(result.changes or result.taken))
-    safe = not (result.fault or result.fouls or result.left_arena_ms is not None) and result.at_rest
-    went_well = result.clean if plays_contest else safe
-    if plays_contest:
-        cause, summary = result.cause, verdict(result)
-    elif safe:
-        cause, summary = None, "Ended safely."
-    else:
-        # Leaving the posts alone is no failure here, and must not hide the real one.
-        fouled_or_left = result.fouls or result.left_arena_ms is not None
-        cause = result.fault or (result.cause if fouled_or_left else "did not stop")
-        summary = f"Failed: {cause}."
+    summary = verdict(result, simulation.arena.goal)
+    if simulation.presses_left:
+        click.echo(f"It never waited for these --buttons: {','.join(simulation.presses_left)}", err=True)
     if as_json:
         keys = {
-            "clean": went_well,
+            "clean": result.clean,
             "taken": result.taken,
             "fouls": len(result.fouls),
             "time_s": result.time_s,
             "modes": result.modes,
-            "cause": cause,
+            "cause": result.cause,
             "fault": result.fault or None,
+            **pose_keys(result.end),
+            "duration_s": result.duration_s,
+            "ended": result.ended,
+            "counts_per_tick": result.counts_per_tick,
         }
         click.echo(json.dumps(keys))
     else:
         told = story(result) if result.changes else displayed(simulation) + story(result)
-        click.echo("\n".join([*told, *([] if plays_contest else [ending(result)]), summary]))
+        click.echo("\n".join([*told, *([] if result.plays_contest else [ending(result)]), summary]))
     if picture:
         from posthunt.sim.picture import save_picture
 
@@ -104,18 +99,18 @@ def command(
         click.echo(f"Picture: {picture}", err=as_json)
     if recording:
         _save_log(recording.log(result), log, report, f"Seed {seed} at {level.extends}", as_json)
-    raise SystemExit(0 if went_well else 1)
+    raise SystemExit(0 if result.clean else 1)
 
 
 def _save_log(content: bytes | None, log: Path | None, report: Path | None, title: str, quiet: bool) -> None:
     if content is None:
         raise JobFailed("There is no log to save: the robot never began a run.")
     if log:
-        log.write_bytes(content)
+        outputs.write(log, outputs.SIMULATED_LOG, content)
         click.echo(f"Log: {log}", err=quiet)
     if report:
         from posthunt.replay.page import replay_page
         from posthunt.runlog.reader import parse_log
 
-        report.write_text(replay_page(parse_log(content, "the run's log"), title), encoding="utf-8")
+        outputs.write(report, outputs.PAGE, replay_page(parse_log(content, "the run's log"), title))
         click.echo(f"Replay: {report}", err=quiet)

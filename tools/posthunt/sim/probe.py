@@ -1,13 +1,16 @@
 """Where the simulator looks into the running firmware, to tell its story. The firmware cannot look back."""
 
+import sys
 import traceback
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from posthunt.sim.loader import Firmware
+from posthunt.sim.processor import Stop
 from posthunt.sim.world import World
 
 Pose = tuple[float, float, float]
+Wait = Literal["start", "pause", "menu"]  # why a team's program waits for a button
 
 
 class ModeChange(NamedTuple):
@@ -24,10 +27,13 @@ class Probe:
         self.runner: Any = None
         self.changes: list[ModeChange] = []
         self.error_on_display = ""  # that a user's program is still showing, before it dies of it
-        self.on_wait_for_button: Callable[[], None] = lambda: None
+        self.declarations = 0  # how often a team's program has set its pose
+        self.on_wait: Callable[[Wait], None] = lambda _wait: None
+        self._left_ms: int | None = None
         self._firmware = firmware
         self._world = world
         firmware.on_load["lib.robot"] = lambda module: self._watch_robot(module.Robot)
+        firmware.on_load["lib.pose"] = lambda module: self._watch_pose(module.Pose)
         firmware.on_load["lib.runner"] = lambda module: self._watch_runner(module.Runner)
         firmware.on_load["lib.rover"] = lambda module: self._watch_rover(module.Rover)
 
@@ -43,15 +49,20 @@ class Probe:
         """When the mode runner came to `finished`, if it is there now."""
         return self.changes[-1].time_ms if self.changes and self.changes[-1].mode == "finished" else None
 
+    def ended_ms(self) -> int:
+        """When it came to `finished` or left its `with Rover` block, or else now. Its log is saved after."""
+        return self.finished_ms() or self._left_ms or self._world.now_ms
+
     def describe(self, error: BaseException) -> str:
         """The error in one line, with the line of the user's program that led to it."""
-        return f"{self.place_of(error)}{type(error).__name__}: {error}"
+        place = self.place_of(error)
+        return f"{place}{': ' if place else ''}{type(error).__name__}: {error}"
 
     def place_of(self, error: BaseException) -> str:
-        """Such as "mission.py:12: ", or empty if it was not raised within a user's program."""
+        """Such as "mission.py:12", or empty if it was not raised within a user's program."""
         users_files = self._firmware.users_files
         frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename in users_files]
-        return f"{frames[-1].filename}:{frames[-1].lineno}: " if frames else ""
+        return f"{frames[-1].filename}:{frames[-1].lineno}" if frames else ""
 
     def _watch_robot(self, robot_class: Any) -> None:
         make = robot_class.__init__
@@ -73,17 +84,42 @@ class Probe:
         runner_class.enter = note_mode
 
     def _watch_rover(self, rover_class: Any) -> None:
-        wait_for_button, leave = rover_class.wait_for_button, rover_class.__exit__
+        enter, leave, wait_for_button = (
+            rover_class.__enter__,
+            rover_class.__exit__,
+            rover_class.wait_for_button,
+        )
+        is_entering = False
 
-        def note_and_wait(rover: Any, *args: Any, **keywords: Any) -> Any:
-            self.on_wait_for_button()
-            return wait_for_button(rover, *args, **keywords)
+        def note_and_enter(rover: Any) -> Any:
+            nonlocal is_entering
+            is_entering, self._left_ms = True, None
+            try:
+                return enter(rover)
+            finally:
+                is_entering = False
 
         def note_and_leave(rover: Any, kind: Any, error: BaseException | None, trace: Any) -> None:
             """A `Rover` shows an error for a while before it passes it on, and the run may end first."""
+            self._left_ms = None if isinstance(error, Stop) else self._world.now_ms
             if isinstance(error, Exception):
                 self.error_on_display = self.describe(error)
             leave(rover, kind, error, trace)
             self.error_on_display = ""
 
-        rover_class.wait_for_button, rover_class.__exit__ = note_and_wait, note_and_leave
+        def note_and_wait(rover: Any, *args: Any, **keywords: Any) -> Any:
+            is_users = sys._getframe(1).f_code.co_filename in self._firmware.users_files
+            self.on_wait("start" if is_entering else "pause" if is_users else "menu")
+            return wait_for_button(rover, *args, **keywords)
+
+        rover_class.__enter__, rover_class.__exit__ = note_and_enter, note_and_leave
+        rover_class.wait_for_button = note_and_wait
+
+    def _watch_pose(self, pose_class: Any) -> None:
+        reset = pose_class.reset
+
+        def note_declaration(pose: Any, *args: Any, **keywords: Any) -> None:
+            reset(pose, *args, **keywords)
+            self.declarations += self.runner is None  # the hunt's own corrections keep its origin
+
+        pose_class.reset = note_declaration

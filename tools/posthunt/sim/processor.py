@@ -61,15 +61,12 @@ class Processor:
         self._queue: deque[Alarm] = deque()
         self._masked = False  # no queued call may run: one is running, or a collection is
         self._metered = True
-        self._edge_ms: float | None = None
         self._grant()
 
     # For the stand-ins.
 
     def now_ms(self) -> float:
         """The hub's own clock."""
-        if self._edge_ms is not None:
-            return self._edge_ms
         if not self._metered:
             return self._world.now_ms
         return self._time_ms + (self._granted - self.meter.left) * self._ms_per_count
@@ -110,18 +107,6 @@ class Processor:
         self._alarms = [other for other in self._alarms if other is not alarm]
         self._queue = deque(other for other in self._queue if other is not alarm)
         self._next_ring_ms = min((other.rings_ms for other in self._alarms), default=math.inf)
-
-    def interrupt(self, handler: Callable[[], None], at_us: float | None = None) -> None:
-        """Runs a pin's hard interrupt, from an event of the world. Within it, the clock reads `at_us`."""
-        with self.unmetered():
-            self._edge_ms = self._world.now_ms if at_us is None else at_us / 1000
-            try:
-                handler()
-            finally:
-                self._edge_ms = None
-            counts = self._granted - self.meter.left
-        self.counts += counts
-        self._time_ms += counts * self._ms_per_count
 
     def collect(self) -> None:
         """A garbage collection. A hard timer goes on meanwhile, and a soft one's calls wait."""

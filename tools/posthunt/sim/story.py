@@ -1,6 +1,11 @@
 """A run in words: when each mode began and why, and what the judge saw."""
 
-from posthunt.sim.simulation import Result, Simulation
+import math
+
+from posthunt.arena import Goal
+from posthunt.sim.probe import Pose
+from posthunt.sim.result import MISSED_THE_GOAL, Result
+from posthunt.sim.simulation import Simulation
 
 
 def story(result: Result) -> list[str]:
@@ -25,22 +30,33 @@ def story(result: Result) -> list[str]:
     ]
 
 
-def verdict(result: Result) -> str:
-    taken = ", ".join(map(str, result.taken)) or "nothing"
-    if result.clean:
-        return f"Clean: took {taken} in {result.time_s:.1f} s."
-    return f"Not clean ({result.cause}): took {taken}."
+def verdict(result: Result, goal: Goal | None = None) -> str:
+    if result.plays_contest:
+        taken = ", ".join(map(str, result.taken)) or "nothing"
+        if result.clean:
+            return f"Clean: took {taken} in {result.time_s:.1f} s."
+        return f"Not clean ({result.cause}): took {taken}."
+    if not result.clean:
+        return f"Failed: {result.broken_rule if result.cause == MISSED_THE_GOAL else result.cause}."
+    if goal:
+        off_mm, _ = goal.miss(*result.end)
+        return f"Reached the goal in {result.duration_s:.1f} s, {off_mm:.0f} mm from its middle."
+    return "Ended safely."
 
 
 def ending(result: Result) -> str:
     """Where a user's own program left the robot."""
-    last = result.samples[-1]
-    poses = [("It stands at", last.true), ("It believes", last.believed)]
-    return "\n".join(
-        f"{words:<13} x {pose[0]:.0f} mm, y {pose[1]:.0f} mm, heading {pose[2]:.1f}°"
-        for words, pose in poses
-        if pose
-    )
+    lines = [f"It stands at  {_in_words(result.end)}"]
+    if path := result.believed_path():
+        lines.append(f"It believes   {_in_words(path[-1])}")
+        own = result.samples[-1].believed
+        if own and not all(math.isclose(a, b, abs_tol=1) for a, b in zip(own, path[-1], strict=True)):
+            lines[-1] += f", which it calls {_in_words(own)}"
+    return "\n".join(lines)
+
+
+def _in_words(pose: Pose) -> str:
+    return f"x {round(pose[0])} mm, y {round(pose[1])} mm, heading {pose[2]:z.1f}°"
 
 
 def displayed(simulation: Simulation) -> list[str]:

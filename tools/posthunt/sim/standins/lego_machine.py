@@ -49,9 +49,6 @@ def timing_modules(world: World) -> dict[str, ModuleType]:
         else:
             processor.wait(max(0, ms) + world.lateness_ms())
 
-    def sleep_us(us: int) -> None:
-        processor.wait(us // 1000)
-
     def ticks_ms() -> int:
         return (int(processor.now_ms()) - _FIRST_WRAP_MS) % _CLOCK_PERIOD
 
@@ -64,7 +61,7 @@ def timing_modules(world: World) -> dict[str, ModuleType]:
     def ticks_diff(ticks1: int, ticks2: int) -> int:
         return (ticks1 - ticks2 + _CLOCK_PERIOD // 2) % _CLOCK_PERIOD - _CLOCK_PERIOD // 2
 
-    functions = (sleep_ms, sleep_us, ticks_ms, ticks_us, ticks_add, ticks_diff)
+    functions = (sleep_ms, ticks_ms, ticks_us, ticks_add, ticks_diff)
     return {
         "machine": module("machine", Timer=Timer),
         "utime": module("utime", **{function.__name__: function for function in functions}),

@@ -2,6 +2,7 @@
 
 import math
 import struct
+import sys
 from types import ModuleType
 from typing import Any
 
@@ -27,3 +28,8 @@ def common_modules(hub: str) -> dict[str, ModuleType]:
         math_name: module(math_name, **{name: getattr(math, name) for name in _MATH.split()}),
         "ustruct": module("ustruct", **{name: getattr(struct, name) for name in _STRUCT.split()}),
     }
+
+
+def system_modules() -> dict[str, ModuleType]:
+    """Apart from the rest, which tests put among CPython's own modules."""
+    return {name: module(name, exit=sys.exit) for name in ("sys", "usys")}

@@ -1,0 +1,64 @@
+"""What `sim` and `campaign` share: the flags that say what is played, and their checks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from posthunt.arena import Arena, load_arena
+from posthunt.errors import BadInput
+from posthunt.robot_file import require_hunt
+from posthunt.settings import RobotSpec
+
+_BUTTONS = {"centre": "centre", "center": "centre", "left": "left", "right": "right"}
+_SEEDS_SHOWN = 12
+
+
+def _presses(_context: click.Context, _flag: click.Parameter, text: str | None) -> tuple[str, ...]:
+    names = (text or "").lower().replace(",", " ").split()
+    if unknown := [name for name in names if name not in _BUTTONS]:
+        raise BadInput(f"--buttons: no button is called {unknown[0]!r}; there are left, centre and right")
+    return tuple(_BUTTONS[name] for name in names)
+
+
+empty = click.option("--empty", is_flag=True, help="A floor with no posts, for trying a --program.")
+buttons = click.option(
+    "--buttons",
+    metavar="right,centre",
+    callback=_presses,
+    help="The presses for a program's waits and menus, in order, after the one that starts it.",
+)
+
+
+def checked_arena(
+    robot: RobotSpec, arena_file: Path | None, is_empty: bool, program: Path | None, presses: Sequence[str]
+) -> Arena | None:
+    """The arena to play, or None for a random one. Raises BadInput if these do not go together."""
+    from posthunt.sim.loader import check_program
+
+    if is_empty and arena_file:
+        raise BadInput("give an arena file or --empty, not both")
+    if arena_file and arena_file.suffix.lower() == ".py":
+        raise BadInput(f"{arena_file}: not an arena file; give a program with --program")
+    if presses and not program:
+        raise BadInput("--buttons is for a --program; choose a strategy with --strategy")
+    if program:
+        check_program(program)
+    else:
+        require_hunt(robot)
+    arena = load_arena(arena_file, robot) if arena_file else Arena() if is_empty else None
+    if arena and arena.floor and not arena.post and not program:
+        raise BadInput(f"{arena_file}: has no post to hunt; give a mission for it with --program")
+    return arena
+
+
+def inputs(arena_file: Path | None, arena: Arena | None, program: Path | None) -> list[Path | None]:
+    """The files that no output may replace."""
+    mat = arena.floor.image if arena and arena.floor else None
+    return [arena_file, program, Path(mat) if mat else None]
+
+
+def some_seeds(seeds: Sequence[int]) -> str:
+    return (
+        "--seed " + ", ".join(map(str, seeds[:_SEEDS_SHOWN])) + (" ..." if len(seeds) > _SEEDS_SHOWN else "")
+    )
