@@ -75,8 +75,8 @@ class Hub(PybricksHub):
         if not self._resting:
             super().brake()
 
-    def wait_tick(self) -> int:
-        now_ms = super().wait_tick()
+    def wait_tick(self, not_before_ms: int = 0) -> int:
+        now_ms = super().wait_tick(not_before_ms)
         if self._text and now_ms >= self._letter_due_ms:
             self._spell(now_ms)
         return now_ms

@@ -85,11 +85,14 @@ class PybricksHub:
         self._handler = handler
         self._due_ms = self._time() + _TICK_MS
 
-    def wait_tick(self) -> int:
-        spare_ms = self._due_ms - self._time()
-        if spare_ms > 0:
-            wait(spare_ms)
-        return self.clock_ms()
+    def wait_tick(self, not_before_ms: int = 0) -> int:
+        while True:
+            spare_ms = self._due_ms - self._time()
+            if spare_ms > 0:
+                wait(spare_ms)
+            now_ms = self.clock_ms()
+            if now_ms >= not_before_ms:
+                return now_ms
 
     def clock_ms(self) -> int:
         now_ms = self._time()

@@ -30,7 +30,6 @@ _SCROLL_LEFT = const(4)
 _DARK = "00000:00000:00000:00000:00000"
 _DIM = "66666:66666:66666:66666:66666"
 _BRIGHT = "99999:99999:99999:99999:99999"
-_BUTTONS = ((button.center, "centre"), (button.left, "left"), (button.right, "right"))
 _FACES = ("top", "front", "right", "bottom", "back", "left")  # as LEGO numbers them
 
 # The rest of the firmware loads after this file. Collecting often meanwhile packs it tight: left to itself,
@@ -48,54 +47,49 @@ class Hub(TimerHub):
         power_off(timeout=0)  # or an idle hub turns itself off while it waits for the start
         super().__init__()
         self._settings = settings
-        self._left = getattr(port, settings.ports["left_motor"])
-        self._right = getattr(port, settings.ports["right_motor"])
+        self._wheels = [getattr(port, settings.ports[part]) for part in ("left_motor", "right_motor")]
         self._attachments = {name: getattr(port, letter) for name, letter in settings.motors.items()}
-        self._left_sign = -1 if settings.left_reversed else 1
-        self._right_sign = -1 if settings.right_reversed else 1
+        self._drivers = {name: _driver(socket, False) for name, socket in self._attachments.items()}
+        self._drive_left = _driver(self._wheels[0], settings.left_reversed)
+        self._drive_right = _driver(self._wheels[1], settings.right_reversed)
+        self.button = _button_reader()
 
     def open(self, part: str) -> "Callable[[], Any]":
-        kind = self._settings.kinds[part]
+        settings = self._settings
+        kind = settings.kinds[part]
         if kind == "gyro":
-            return _open_gyro(self._settings.gyro_up)
-        socket = self._attachments.get(part) or getattr(port, self._settings.ports[part])
+            return _open_gyro(settings.gyro_up)
+        socket = self._attachments.get(part) or getattr(port, settings.ports[part])
         if kind == "ir":
             return _open_receivers(socket)
         if kind == "floor":
-            return _open_sensor(socket, _COLOUR_SENSOR, _REFLECTION_MODE, 1, 0)
+            return _open_sensor(socket, _COLOUR_SENSOR, _REFLECTION_MODE)
         if kind == "sonar":
-            return _open_sensor(socket, _DISTANCE_SENSOR, 0, _MM_PER_CM, _NO_ECHO_MM)
+            return _open_sensor(socket, _DISTANCE_SENSOR, 0, _NO_ECHO_MM)
         if kind == "touch":
-            read = _open_sensor(socket, _FORCE_SENSOR, _TOUCH_MODE, 1, 0)
+            read = _open_sensor(socket, _FORCE_SENSOR, _TOUCH_MODE)
             return lambda: read() != 0
-        return _open_motor(
-            socket, {"left_motor": self._left_sign, "right_motor": self._right_sign}.get(part, 1)
-        )
+        reverse = {"left_motor": settings.left_reversed, "right_motor": settings.right_reversed}
+        return _open_motor(socket, reverse.get(part, False))
 
     def start_tick(self, handler: "Callable[[int], None]") -> None:
         self._timer = Timer(-1, mode=Timer.PERIODIC, period=_TICK_MS, callback=self._timer_callback(handler))
 
     def set_duties(self, left_pct: int, right_pct: int) -> None:
         if self._error is None:
-            _drive(self._left.motor, self._left_sign * left_pct)
-            _drive(self._right.motor, self._right_sign * right_pct)
+            self._drive_left(left_pct)
+            self._drive_right(right_pct)
 
     def set_duty(self, attachment: str, duty_pct: int) -> None:
         if self._error is None:
-            _drive(self._attachments[attachment].motor, duty_pct)
+            self._drivers[attachment](duty_pct)
 
     def brake(self) -> None:
-        _brake((self._left, self._right))
+        _brake(self._wheels)
 
     def _brake_all(self) -> None:
         self.brake()
         _brake(self._attachments.values())
-
-    def button(self) -> "str | None":
-        for key, name in _BUTTONS:
-            if key.is_pressed():
-                return name
-        return None
 
     def battery_mv(self) -> int:
         return battery.voltage()
@@ -123,13 +117,25 @@ def _present(thing: "Any") -> "Any":
     return thing
 
 
-def _drive(motor: "Any", duty_pct: int) -> None:
-    if motor is None:
-        raise OSError(_ENODEV)
-    if duty_pct:
-        motor.pwm(duty_pct)
-    else:
-        motor.brake()  # pwm(0) would let it coast
+# What follows runs in every tick or frame. Its closures look their methods up once, which is quicker.
+
+
+def _driver(socket: "Any", reverse: bool) -> "Callable[[int], None]":
+    def drive(duty_pct: int) -> None:
+        motor = socket.motor
+        if motor is None:
+            raise OSError(_ENODEV)
+        if duty_pct:
+            motor.pwm(-duty_pct if reverse else duty_pct)
+        else:
+            motor.brake()  # pwm(0) would let it coast
+
+    return drive
+
+
+def _button_reader() -> "Callable[[], str | None]":
+    centre, left, right = button.center.is_pressed, button.left.is_pressed, button.right.is_pressed
+    return lambda: "centre" if centre() else "left" if left() else "right" if right() else None
 
 
 def _brake(sockets: "Any") -> None:
@@ -140,32 +146,35 @@ def _brake(sockets: "Any") -> None:
             pass  # unplugged, so unpowered; the others must still stop
 
 
-def _open_motor(socket: "Any", sign: int) -> "Callable[[], int]":
-    _present(socket.motor).mode([(1, 0), (2, 0), (3, 0), (0, 0)])
+def _open_motor(socket: "Any", reverse: bool) -> "Callable[[], int]":
+    get = _present(socket.motor).get
+    socket.motor.mode([(1, 0), (2, 0), (3, 0), (0, 0)])
     sleep_ms(_SETTLE_MS)
 
     def read() -> int:
-        try:  # cheaper, in the timer, than looking first
-            return sign * socket.motor.get()[1]
-        except (AttributeError, IndexError, TypeError):  # no motor, one that has lost its mode, or no value
+        try:
+            if socket.motor:
+                return -get()[1] if reverse else +get()[1]  # either sign refuses None
+        except (IndexError, TypeError):  # it has lost its mode, or has no value yet
             pass
         raise OSError(_ENODEV)
 
     return read
 
 
-def _open_sensor(socket: "Any", device_type: int, mode: int, scale: int, if_none: int) -> "Callable[[], int]":
+def _open_sensor(socket: "Any", device_type: int, mode: int, if_none: int = 0) -> "Callable[[], int]":
     if socket.info()["type"] != device_type:
         raise OSError(_ENODEV)
-    _present(socket.device).mode(mode)
+    get = _present(socket.device).get
+    socket.device.mode(mode)
     sleep_ms(_SETTLE_MS)
+    in_cm = device_type == _DISTANCE_SENSOR
 
     def read() -> int:
-        device = socket.device
-        if device is None:
+        if not socket.device:
             raise OSError(_ENODEV)
-        value = device.get()[0]
-        return if_none if value is None else scale * value
+        value = get()[0]
+        return if_none if value is None else value * _MM_PER_CM if in_cm else value
 
     return read
 
@@ -177,7 +186,7 @@ def _open_receivers(socket: "Any") -> "Callable[[], int]":
     for pin in pins:
         pin.direction(0)
     front, right = pins[0].value, pins[1].value
-    return lambda: 3 - front() - 2 * right()  # a pin is low while it sees light
+    return lambda: 3 ^ (front() | right() << 1)  # a pin is low while it sees light
 
 
 def _open_gyro(up: str) -> "Callable[[], tuple[int, int]]":

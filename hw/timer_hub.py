@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
     from lib.hints import Work
 
+_TICK_MS = const(4)
 _CLOCK_MASK = const(0x3FFFFFFF)  # ticks_ms wraps here. Masking is quicker than a call of ticks_diff
 _ENOSPC = const(28)
 _LOG_FOLDER = "runlogs"
@@ -49,8 +50,11 @@ class TimerHub:
     def _brake_all(self) -> None:
         raise NotImplementedError
 
-    def wait_tick(self) -> int:
-        while self._tick_ms == self._seen_ms and self._error is None:
+    def wait_tick(self, not_before_ms: int = 0) -> int:
+        spare_ms = not_before_ms - self._tick_ms - _TICK_MS
+        if spare_ms > 0:
+            sleep_ms(spare_ms)  # the timer goes on meanwhile
+        while (self._tick_ms == self._seen_ms or self._tick_ms < not_before_ms) and self._error is None:
             sleep_ms(1)  # LEGO's firmware has no machine.idle
         error = self._error
         if error is not None:

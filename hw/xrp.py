@@ -71,10 +71,10 @@ class Hub(TimerHub):
         callback = self._timer_callback(tick)
         self._timer = Timer(-1, mode=Timer.PERIODIC, period=_TICK_MS, callback=callback, hard=True)
 
-    def wait_tick(self) -> int:
+    def wait_tick(self, not_before_ms: int = 0) -> int:
         if self._light.blinks:
             self._light.refresh(self._tick_ms)
-        return super().wait_tick()
+        return super().wait_tick(not_before_ms)
 
     def set_duties(self, left_pct: int, right_pct: int) -> None:
         if self._error is None:

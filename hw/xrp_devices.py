@@ -146,7 +146,7 @@ def floor_reader(port: str) -> "Callable[[], int]":
 def receivers_reader(gpio: int) -> "Callable[[], int]":
     front = Pin(gpio, Pin.IN, Pin.PULL_UP).value
     right = Pin(gpio + 1, Pin.IN, Pin.PULL_UP).value
-    return lambda: 3 - front() - 2 * right()  # a pin is low while it sees light
+    return lambda: 3 ^ (front() | right() << 1)  # a pin is low while it sees light
 
 
 def switch_reader(name: "int | str") -> "Callable[[], bool]":

@@ -43,8 +43,8 @@ class Hub(Protocol):
         """
     def start_tick(self, handler: Callable[[int], None]) -> None:
         """From now on, calls `handler(now_ms)` every 4 ms."""
-    def wait_tick(self) -> int:
-        """Waits for the next tick and returns its time in ms. Raises what the handler raised."""
+    def wait_tick(self, not_before_ms: int = 0) -> int:
+        """Waits for the next tick that is not too early, and returns its time. Raises what the handler raised."""
     def clock_ms(self) -> int:
         """The time now, on the tick's clock. A hub with no timer runs the tick here, if one is due."""
     def set_duties(self, left_pct: int, right_pct: int) -> None: ...

@@ -65,14 +65,14 @@ def find(robot: "Robot", run: "Run") -> "Steps":
     for angle_deg in (-_SWEEP_DEG, 2 * _SWEEP_DEG, -_SWEEP_DEG):
         yield from turn(robot, angle_deg, robot.settings.scan_deg_s)
     yield from wait(robot, _LAST_ECHO_MS)
-    run.target = run.field.post_near(0, 0, _POST_WITHIN_MM)
+    run.aim_at(run.field.post_near(0, 0, _POST_WITHIN_MM))
     return "found" if run.target else "no_post"
 
 
 def pass_over(robot: "Robot", run: "Run") -> "Steps":
     """Counts the target as taken, so that a scan from its orbit looks for another."""
     if run.target:
-        run.target.taken = True
+        run.target.mark_taken(run.target.number)
     yield None
     return "done"
 

@@ -27,7 +27,8 @@ def standby(robot: "Robot", run: "Run") -> "Steps":
     while robot.buttons.down:
         yield None
     robot.connect([part for part in run.program.parts if part in robot.settings.ports or part not in _SPARE])
-    yield from robot.get_ready()
+    if run.program.parts:  # a door or the wiring check may be in someone's hand, and needs no gyro
+        yield from robot.get_ready()
     robot.pose.reset()
     robot.pose.reset_distance()
     robot.drive.set_battery(robot.hub.battery_mv())

@@ -1,15 +1,17 @@
-"""Rewrites the tables of docs/robot-file.md from the settings' own definitions. Run it after changing one."""
+"""Rewrites the tables in the docs from the settings' own definitions. Run it after changing one."""
 
 import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from posthunt.hubs.profiles import PROFILES
 from posthunt.robot_file import bounds_of, load_robot
+from posthunt.settings import PART_KINDS
 from posthunt.sim.levels import LEVELS
 from posthunt.toml_file import Table
 
-PAGE = Path(__file__).resolve().parents[1] / "docs" / "robot-file.md"
+PAGES = [Path(__file__).resolve().parents[1] / "docs" / name for name in ("robot-file.md", "levels.md")]
 
 
 def markdown_table(columns: Mapping[str, Table]) -> str:
@@ -22,12 +24,22 @@ def markdown_table(columns: Mapping[str, Table]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
+def ports_table() -> str:
+    rows = [["Kind of part", "Keys", *(f"`{name}`" for name in PROFILES)], ["---"] * (len(PROFILES) + 2)]
+    for kind in dict.fromkeys(PART_KINDS.values()):
+        keys = ", ".join(f"`{name}`" for name in PART_KINDS if PART_KINDS[name] == kind)
+        rows.append([kind, keys, *(" ".join(profile.ports.get(kind, ())) for profile in PROFILES.values())])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
 def with_current_tables(page: str) -> str:
-    ev3, spike = load_robot("ev3").tables(), load_robot("spike").tables()
+    robots = {name: load_robot(name).tables() for name in PROFILES}
     blocks = {
         "robot": "\n".join(
-            f"### `[{name}]`\n\n" + markdown_table({"ev3": ev3[name], "spike": spike[name]}) for name in ev3
+            f"### `[{table}]`\n\n" + markdown_table({name: robots[name][table] for name in robots})
+            for table in next(iter(robots.values()))
         ),
+        "ports": ports_table(),
         "level": markdown_table(LEVELS),
     }
     return re.sub(
@@ -39,4 +51,5 @@ def with_current_tables(page: str) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(with_current_tables(PAGE.read_text(encoding="utf-8")), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(with_current_tables(page.read_text(encoding="utf-8")), encoding="utf-8")

@@ -333,6 +333,15 @@ def test_the_tick_comes_every_4_ms_for_longer_than_the_clock_takes_to_wrap(name)
 
 
 @every_hub
+def test_one_wait_can_span_a_frame_and_no_tick_is_lost(name):
+    hub, handled_ms = boot(name)[0], []
+    hub.start_tick(handled_ms.append)
+    first_ms = hub.wait_tick()
+    assert hub.wait_tick(first_ms + 18) == first_ms + 20 and len(handled_ms) == 6
+    assert hub.wait_tick(first_ms) == first_ms + 24
+
+
+@every_hub
 def test_late_ticks_do_not_make_the_clock_drift(name):
     hub, _, world = boot(name, level="hard")
     hub.start_tick(lambda now_ms: None)

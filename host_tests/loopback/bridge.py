@@ -1,4 +1,4 @@
-"""A SPIKE hub for mpremote to talk to: real MicroPython on a pty, behind a loopback socket."""
+"""A hub for mpremote to talk to: real MicroPython on a pty, behind a loopback socket."""
 
 import fcntl
 import json
@@ -15,7 +15,7 @@ from pathlib import Path
 STOCK_MAIN = "import gc\nimport hub_runtime\n\nhub_runtime.start()\n"
 
 _BOOT = Path(__file__).with_name("boot.py")
-_HEAP_KIB = 270  # the hub's budget of 150 KiB, on a 64-bit interpreter
+_HEAP_KIB = 600  # ample: the heap is measured on a 32-bit interpreter, elsewhere
 _RAW_PASTE = b"\x05A\x01"
 _RAW_PROMPT = b"raw REPL; CTRL-B to exit\r\n>"
 
@@ -43,24 +43,24 @@ class LoopbackHub:
         self._thread.start()
 
     def power_cycle(self, firmware="spike2"):
-        """Boots afresh as "spike2", "spike3", "other", or "spike2, " + full disk, bad disk or unmounted."""
+        """Boots afresh as "spike2", "spike3", "xrp" or "other". boot.py has their troubles too."""
         with self._lock:
             self._firmware = firmware
             self._raw = False
             self.printed = b""
-            (self._bench / "buttons").write_text("")
+            (self._bench / "presses").write_text("")
             (self._bench / "events").write_text("")
             self._start()
 
-    def press(self, button):
-        """Holds a button for 50 ticks of the hub's timer."""
-        for state in (button, ""):
-            (self._bench / "buttons").write_text(state)
-            enough = len(self.events("ticks")) + 2
-            self.wait_for(lambda enough=enough: len(self.events("ticks")) >= enough)
+    def press(self, button="centre"):
+        """Presses the centre button, and waits until the firmware has read it as down and then as up."""
+        assert button == "centre"
+        presses = (self._bench / "presses").read_text() + "."
+        (self._bench / "presses").write_text(presses)
+        self.wait_for(lambda: len(presses) in self.events("pressed"))
 
     def events(self, kind):
-        """All values so far of "display", "ticks" or "motor A", which is noted as it starts and stops."""
+        """All values so far of "display", "ticks", "motor A" (as it starts and stops) or "turned A"."""
         lines = (self._bench / "events").read_text().split("\n")[:-1]
         return [value for noted, value in map(json.loads, lines) if noted == kind]
 

@@ -2,7 +2,6 @@
 
 import socket
 import sys
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -19,7 +18,7 @@ SHOWS_ITS_PARTS = "from hub import display\nimport first, second\ndisplay.show(f
 # Its timer callback takes nearly all the time, so that is where a Ctrl-C lands.
 BUSY_IN_THE_TIMER = """\
 from hw.config import Hub, Settings
-from utime import ticks_diff, ticks_ms
+from time import ticks_diff, ticks_ms
 
 def tick(now_ms):
     began_ms = ticks_ms()
@@ -35,14 +34,6 @@ try:
 finally:
     hub.stop()
 """
-
-
-@pytest.fixture(autouse=True)
-def _less_waiting(monkeypatch):
-    """mpremote rests 10 ms after each 256 bytes, which a socket does not need."""
-    clock = SimpleNamespace(monotonic=time.monotonic, sleep=lambda seconds: time.sleep(seconds / 10))
-    monkeypatch.setattr("mpremote.transport_serial.time", clock)
-    monkeypatch.setattr("posthunt.commands.flash.LISTEN_AFTER_RESTART_S", 0)
 
 
 @pytest.fixture
@@ -118,7 +109,7 @@ def test_one_ctrl_c_that_lands_in_the_timer_stops_the_program_and_the_motors(pos
     with socket.create_connection(spike_hub.address) as terminal:
         terminal.sendall(b"\x03")
         spike_hub.wait_for(lambda: spike_hub.printed.endswith(b">>> "))
-    assert b"in _on_timer" in spike_hub.printed and b"KeyboardInterrupt" in spike_hub.printed
+    assert b"in on_timer" in spike_hub.printed and b"KeyboardInterrupt" in spike_hub.printed
     assert spike_hub.events("motor B") == [50, 0]
 
 
@@ -249,6 +240,7 @@ def test_other_firmware_is_recognised_and_left_alone(spike_hub, flash, firmware,
     before = contents(spike_hub)
     result = flash("a")
     assert result.exit_code == 1 and message in result.stderr and "Install SPIKE 2" in result.stderr
+    assert "2026" in result.stderr and ("--robot prime" in result.stderr) == (firmware == "spike3")
     assert contents(spike_hub) == before
 
 

@@ -104,6 +104,6 @@ def _flash_slot(robot: RobotSpec, way: Pybricksdev, program: Path | None, name: 
         link.stop_program()
         link.download(bundle)
     click.echo(
-        f"Flashed {len(bundle):,} bytes. Press the hub's centre button to start the program.\n"
+        f"Flashed {len(bundle):,} bytes to {link.name}. Press its centre button to start the program.\n"
         "It saves the program when it is turned off by its buttons: do that before taking the battery out."
     )

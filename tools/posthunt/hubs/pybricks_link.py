@@ -35,7 +35,8 @@ _USB_ACCESS = (
 class PybricksLink:
     """Plain calls round pybricksdev's coroutines, which would wait for ever on a pulled cable."""
 
-    def __init__(self, hub: Any, runner: asyncio.Runner) -> None:
+    def __init__(self, hub: Any, runner: asyncio.Runner, name: str) -> None:
+        self.name = name
         self._hub = hub
         self._runner = runner
         self._printed = bytearray()
@@ -92,8 +93,9 @@ def connect(over: str, name: str | None = None) -> Iterator[PybricksLink]:
         if over == "USB":
             hub, start, again = PybricksHubUSB(find_device()), _start_ev3, "Plug it in again"
         else:
-            hub, start, again = PybricksHubBLE(runner.run(_scan(name))), _start_prime, "Bring it nearer"
-        link = PybricksLink(hub, runner)
+            name, device = runner.run(_scan(name))
+            hub, start, again = PybricksHubBLE(device), _start_prime, "Bring it nearer"
+        link = PybricksLink(hub, runner, name or "the hub")
         try:
             start(link, hub)
             yield link
@@ -126,7 +128,7 @@ def _start_prime(link: PybricksLink, hub: Any) -> None:
         raise JobFailed(f"This hub runs Pybricks {hub.fw_version}. {_INSTALL_ON_PRIME}")
 
 
-async def _scan(name: str | None) -> Any:
+async def _scan(name: str | None) -> tuple[str, Any]:
     """Listens for a while and not just to the first, which in a hall would be another team's."""
     try:
         heard = await BleakScanner.discover(SCAN_S, return_adv=True, service_uuids=[PYBRICKS_SERVICE_UUID])
@@ -136,7 +138,9 @@ async def _scan(name: str | None) -> Any:
     listing = ", ".join(sorted(f"{called!r} ({device.address})" for called, device in hubs))
     wanted = (name or "").strip().casefold()
     found = [
-        device for called, device in hubs if wanted in ("", called.casefold(), device.address.casefold())
+        (called, device)
+        for called, device in hubs
+        if wanted in ("", called.casefold(), device.address.casefold())
     ]
     if len(found) > 1:
         raise JobFailed(f"Several hubs found. Choose one with --port, by name or address: {listing}")
