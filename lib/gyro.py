@@ -88,6 +88,7 @@ class Gyro:
 
     def stand_aside(self) -> None:
         """For the rest of this run, the wheels alone give the heading."""
+        self._resting = False
         self.heading = None
 
     def poll(self, snapshot: "Snapshot", now_ms: int) -> None:

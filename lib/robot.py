@@ -212,7 +212,7 @@ class Robot:
         self.drive.pause()
         lost = self._lost_devices()
         while lost:  # another cable can come out while the first is awaited
-            self.hub.show(["Cable?"] + [device.name for device in lost])
+            self.hub.show(["Cable?"] + [device.name for device in lost], fault=True)
             self.display_is_stale = True
             try:
                 self.connect([device.part for device in lost])

@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.motions import wait
+from lib.motions import turn, wait
 from lib.program import Program
 from lib.runner import ANY
 from lib.waypoints import go_to
@@ -16,12 +16,17 @@ if TYPE_CHECKING:
     from lib.program import Run
     from lib.robot import Robot
 
-# The places that each course passes, in mm ahead of the start and to its right. The computer reads these too.
-COURSES = {
-    "line": ((2000, 0),),
-    "square right": ((1000, 0), (1000, 1000), (0, 1000), (0, 0)),
-    "square left": ((1000, 0), (1000, -1000), (0, -1000), (0, 0)),
-}
+# Each course goes this many mm ahead. If it then turns, by these degrees, it comes back to the mark, so a
+# crooked start does not matter. All fit a table of 2362 by 1143 mm. The computer reads these too.
+COURSES = (
+    ("line", 1500, 0),
+    ("return left", 1500, -180),
+    ("return right", 1500, 180),
+    ("spin left", 500, -900),
+    ("spin right", 500, 900),
+    ("gyro left", 800, -900),
+    ("gyro right", 800, 900),
+)
 _HAND_AWAY_MS = const(500)
 
 TABLE: "Table" = {
@@ -29,28 +34,41 @@ TABLE: "Table" = {
     ("drive_course", "done"): "finished",
     ("drive_course", "contact"): "finished",
     ("drive_course", "timed_out"): "finished",
+    ("drive_course", "needs_a_gyro"): "finished",
     ("finished", "pressed"): "standby",
     (ANY, "button"): "finished",
     (ANY, "time_up"): "finished",
 }
 
 
-def drive_course(robot: "Robot", run: "Run") -> "Steps":
-    run.report = ["drive it again"]  # unless it gets to the end
-    yield from wait(robot, _HAND_AWAY_MS)
-    for x_mm, y_mm in COURSES[run.program.name]:
-        outcome = yield from go_to(robot, x_mm, y_mm)
-        if outcome != "done":
-            return outcome
-    run.report = ["measure now"]
-    return "done"
+def _program(name: str, ahead_mm: int, turn_deg: int) -> Program:
+    tests_gyro = name.startswith("gyro")
+
+    def drive_course(robot: "Robot", run: "Run") -> "Steps":
+        if robot.gyro and not tests_gyro:
+            robot.gyro.stand_aside()  # or it would hide the wheels' errors
+        run.report = ["drive it again"]  # unless it gets to the end
+        yield from wait(robot, _HAND_AWAY_MS)
+        outcome = "needs_a_gyro"
+        if robot.steers_by_gyro() == tests_gyro:
+            outcome = yield from _drive(robot, ahead_mm, turn_deg)
+        if robot.steers_by_gyro() != tests_gyro:
+            return "needs_a_gyro"
+        if outcome == "done":
+            run.report = ["measure now"]
+        return outcome
+
+    modes = [("standby", standby), ("drive_course", drive_course), ("finished", finished)]
+    return Program(name, TABLE, modes, ("left_motor", "right_motor"))
 
 
-MODES = [("standby", standby), ("drive_course", drive_course), ("finished", finished)]
+def _drive(robot: "Robot", ahead_mm: int, turn_deg: int) -> "Steps":
+    outcome = yield from go_to(robot, ahead_mm, 0)
+    if turn_deg and outcome == "done":
+        outcome = yield from turn(robot, turn_deg)
+    if turn_deg and outcome == "done":
+        outcome = yield from go_to(robot, 0, 0)
+    return outcome
 
 
-def _programs() -> "list[Program]":
-    return [Program(name, TABLE, MODES, ("left_motor", "right_motor")) for name in sorted(COURSES)]
-
-
-TAPE_MEASURE = submenu("tape measure", _programs)
+TAPE_MEASURE = submenu("tape measure", lambda: [_program(*course) for course in COURSES])

@@ -27,6 +27,7 @@ _TURN_PCT = const(35)
 _TURN_MS = const(600)
 _COAST_MS = const(500)
 _LEAST_DEG = const(20)
+_DEG_A_DOT = const(18)  # the gyro's bar fills once in a quarter turn
 _LEAST_FELT_CDEG = const(1000)
 
 
@@ -67,12 +68,13 @@ def sensors(robot: "Robot", run: "Run") -> "Steps":
             rows.append(("second floor " + str(second.value) + " %", (second.value + 10) // 20))
             devices.append(second.device)
         if robot.gyro:
-            rows.append(("gyro " + str(robot.gyro.reading[0] // 100) + " deg", 1))
+            angle_deg = robot.gyro.reading[0] // 100
+            rows.append(("gyro " + str(angle_deg) + " deg", 1 + angle_deg // _DEG_A_DOT % 5))
             devices.append(robot.gyro.device)
         lines = [row[0] for row, device in zip(rows, devices) if device.connected]
         levels = [row[1] if device.connected else 0 for row, device in zip(rows, devices)]
         robot.display_is_stale = False
-        robot.hub.show_gauges(lines + ["next: wheels turn"], (levels + [0])[:5])
+        robot.hub.show_gauges(lines + ["next: wheels turn"], (levels + [0, 0])[:5])
         yield from wait(robot, _REFRESH_MS)
 
 

@@ -49,6 +49,26 @@ def test_a_sound_robot_passes(hub):
     assert re.match(r"checked ports ok \d\.\d V left \d+ deg right \d+ deg", findings[-1].found)
 
 
+@pytest.mark.parametrize("hub", ["prime", "xrp"])
+def test_a_gyro_is_tried_against_the_wheels(hub):
+    findings = play_wiring(simulate(hub))
+    assert all(finding.passed for finding in findings)
+    assert "gyro ok" in findings[-1].found
+
+
+@pytest.mark.parametrize(
+    ("scale", "verdict"), [(-1, "gyro reversed: check gyro_up"), (0, "gyro felt no turn")]
+)
+def test_a_gyro_that_is_upside_down_or_feels_nothing_is_named(scale, verdict):
+    simulation = simulate("prime")
+    gyro = simulation.world.gyro
+    sound = gyro.angle_deg
+    gyro.angle_deg = lambda: scale * sound()
+    report = play_wiring(simulation)[-1]
+    assert verdict in report.found
+    assert not report.passed
+
+
 @both_hubs
 @pytest.mark.parametrize("part", ["front_sonar", "left_sonar", "floor"])
 def test_a_missing_sensor_is_named_and_the_wheels_still_turn(hub, part):

@@ -1,91 +1,106 @@
-"""How much the tape-measure procedure mends a 10 m route, on simulated robots.
+"""Whether `posthunt tape` knows its doubt: whole rehearsals, held against each simulated robot's truth.
 
-    python tools/benchmarks/tape_measure.py [--robots 100] [--first-seed 1000] [--robot ev3] [--jobs 1]
+    python tools/benchmarks/tape_measure.py [--rehearsals 200] [--level hard] [--robot small] [--jobs 1]
 
-The world is `standard`, but with the wheel and tread errors of `hard`. Each robot goes through the procedure,
-with readings to 5 mm, and drives the route once with its nominal figures and once with the measured ones.
-Exits with 1 unless the median error is at least halved.
+Exits with 1 if the intervals hold in under 90 % of any row, or a robot called improved is clearly worse.
 """
 
 import math
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
+from typing import NamedTuple
 
 import click
 import numpy as np
-from scipy.stats import bootstrap
 
-from posthunt.arena import Arena
 from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.rehearsal import Rehearsal
-from posthunt.calibration.tape import calibrate_by_tape
-from posthunt.commands import options
-from posthunt.settings import RobotSpec
+from posthunt.errors import JobFailed
+from posthunt.robot_file import load_robot
 from posthunt.sim.levels import LEVELS
-from posthunt.sim.loader import Firmware
-from posthunt.sim.standins.hubs import standins_for
-from posthunt.sim.world import World
 
-ROUTE = [(2000, 0), (2000, 1500), (3500, 1500), (3500, -1500), (1500, -1500)]
-ERRORS = ("wheel_error_pct", "tread_error_pct")
-BADLY_BUILT = LEVELS["standard"].model_copy(update={name: getattr(LEVELS["hard"], name) for name in ERRORS})
-AS_BUILT = LEVELS["standard"].model_copy(update=dict.fromkeys(ERRORS, 0))
-ROUTE_SEEDS = 1_000_000  # so that a route slips in its own way, and not as the calibration did
-
-
-def route_error_mm(built: RobotSpec, flashed: RobotSpec, seed: int) -> float:
-    """From where the robot really stops to the end of the route."""
-    world = World(built, Arena(), AS_BUILT, ROUTE_SEEDS + seed)
-    firmware = Firmware(flashed, standins_for(world))
-    config = firmware.load("hw.config")
-    world.at(2000, world.press)
-    with firmware.load("lib.rover").Rover(config.Hub, config.Settings) as rover:
-        outcome = rover.go_to(*ROUTE[-1], via=ROUTE[:-1])
-    if outcome != "done":
-        raise RuntimeError(f"seed {seed}: the route ended with {outcome}")
-    return math.dist(world.chassis.pose()[:2], ROUTE[-1])
-
-
-def try_robot(robot: RobotSpec, seed: int) -> tuple[float, float, float]:
-    """The route's error before and after, and the share of the true figures that lie in their intervals."""
-    rehearsal = Rehearsal(robot, BADLY_BUILT, seed)
-    result = calibrate_by_tape(robot, rehearsal.play())
-    chassis = rehearsal.world.chassis
-    true = Geometry(chassis.tread_mm, chassis.left.diameter_mm, chassis.right.diameter_mm, 0).figures()
-    fitted = result.fitted.figures()
-    built = robot.changed("drive", **true)
-    return (
-        route_error_mm(built, robot, seed),
-        route_error_mm(built, robot.changed("drive", **fitted), seed),
-        sum(abs(fitted[name] - true[name]) <= result.within_mm.get(name, 0) for name in true) / len(true),
+# The procedure uses none of these sensors, and simulating them would only take time.
+_BARE = dict.fromkeys(("front_sonar", "left_sonar", "floor", "ir"), "")
+_EV3 = load_robot("ev3").changed("ports", **_BARE)
+_PRIME = load_robot("prime").changed("ports", **_BARE)
+ROBOTS = {
+    "large": _EV3.changed("drive", tread_mm=250).changed("body", width_mm=290, nose_mm=180, tail_mm=180),
+    "small": _PRIME.changed("ports", gyro=""),
+    "gyro": _PRIME,
+}
+WORLDS = {name: LEVELS[name] for name in ("standard", "hard", "gym")} | {
+    "badly-built": LEVELS["standard"].changed(
+        wheel_error_pct=0.3, tread_error_pct=1.5, gyro_scale_error_pct=1
     )
+}
+ROUTE = [(2000, 90), (1500, -90), (1500, -90), (3000, -90), (2000, 0)]  # mm ahead, then degrees to turn
+CLEARLY_SHARE, CLEARLY_MM = 1.25, 25
 
 
-@click.command()
-@click.option("--robots", type=click.IntRange(min=2), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=1000)
+class Outcome(NamedTuple):
+    finished: bool
+    runs: int = 0
+    held: bool = False  # every figure's interval holds its true value
+    improved: bool = False  # so it says
+    before_mm: float = math.nan
+    after_mm: float = math.nan
+
+
+def route_error_mm(flashed: Geometry, true: Geometry) -> float:
+    """What wrong figures alone cost at the end of the 10 m route: the r.m.s. with its mirror image."""
+    misses_mm = []
+    for way in (1, -1):
+        steps_mm = [(0.0, 0.0)]
+        for ahead_mm, turn_deg in ROUTE:
+            arc_mm = way * math.radians(turn_deg) * flashed.tread_mm / 2
+            steps_mm += [(ahead_mm, ahead_mm), (arc_mm, -arc_mm)]
+        ticks = np.cumsum(steps_mm, axis=0) / flashed.mm_per_tick()
+        misses_mm.append(math.dist(flashed.path(ticks)[-1, :2], true.path(ticks)[-1, :2]))
+    return math.hypot(*misses_mm) / math.sqrt(2)
+
+
+def rehearse(robot: str, level: str, seed: int) -> Outcome:
+    rehearsal = Rehearsal(ROBOTS[robot], WORLDS[level], seed)
+    try:
+        procedure = rehearsal.play()
+    except JobFailed as error:
+        print(f"{robot}, {level}, seed {seed}: {error.message}")
+        return Outcome(False)
+    result, true = procedure.result(), rehearsal.true_geometry()
+    fitted = result.fitted.figures()
+    held = all(abs(fitted[name] - mm) <= result.within_mm.get(name, 0) for name, mm in true.figures().items())
+    if result.gyro:
+        held &= abs(result.gyro.after - rehearsal.true_gyro_scale()) <= (result.gyro.within or 0)
+    errors_mm = (route_error_mm(one, true) for one in (result.nominal, result.fitted))
+    return Outcome(True, len(procedure.readings), held, result.is_changed(), *errors_mm)
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--rehearsals", type=click.IntRange(min=1), default=200)
+@click.option("--first-seed", type=click.IntRange(min=0), default=300_000)
+@click.option("--robot", "robots", type=click.Choice(list(ROBOTS)), multiple=True, default=["large", "small"])
+@click.option("--level", "levels", type=click.Choice(list(WORLDS)), multiple=True, default=list(WORLDS)[:3])
 @click.option("--jobs", type=click.IntRange(min=1), help="[default: one a core]")
-@options.robot
-def main(robots: int, first_seed: int, jobs: int | None, robot: RobotSpec) -> None:
-    # The procedure uses no sensor, and simulating them would double the time.
-    robot = robot.changed("ports", front_sonar="", left_sonar="", floor="", ir="", touch="")
+def main(rehearsals: int, first_seed: int, robots: list[str], levels: list[str], jobs: int | None) -> None:
+    seeds = range(first_seed, first_seed + rehearsals)
+    print(f"Seeds {seeds[0]} to {seeds[-1]}")
+    print("robot  level        finished  runs  held  improved  worse  clearly  their median mm")
+    met = True
     with ProcessPoolExecutor(jobs) as pool:
-        seeds = range(first_seed, first_seed + robots)
-        before_mm, after_mm, covered = np.array(list(pool.map(partial(try_robot, robot), seeds))).T
-
-    def ratio(before: np.ndarray, after: np.ndarray) -> float:
-        return float(np.median(after) / np.median(before))
-
-    np.random.seed(0)
-    low, high = bootstrap((before_mm, after_mm), ratio, paired=True, method="percentile").confidence_interval
-    print(f"{robots} × {robot.extends}, seeds {seeds[0]} to {seeds[-1]}")
-    for name, errors_mm in (("Before", before_mm), ("After", after_mm)):
-        median_mm, most_mm = np.quantile(errors_mm, [0.5, 0.9])
-        print(f"{name}: median {median_mm:.0f} mm, 9 in 10 within {most_mm:.0f} mm")
-    print(f"After ÷ before: {ratio(before_mm, after_mm):.2f} (95 % interval {low:.2f} to {high:.2f})")
-    print(f"Robots that got better: {np.sum(after_mm < before_mm)}")
-    print(f"True figures inside their 95 % intervals: {100 * covered.mean():.0f} %")
-    raise SystemExit(0 if ratio(before_mm, after_mm) <= 0.5 else 1)
+        for robot, level in product(robots, levels):
+            done = [one for one in pool.map(partial(rehearse, robot, level), seeds) if one.finished]
+            held = sum(one.held for one in done)
+            before_mm, after_mm = np.array([one[-2:] for one in done if one.improved]).reshape(-1, 2).T
+            clearly = np.sum(after_mm > np.maximum(CLEARLY_SHARE * before_mm, before_mm + CLEARLY_MM))
+            gain = f"{np.median(before_mm):.0f} to {np.median(after_mm):.0f}" if before_mm.size else "-"
+            print(
+                f"{robot:7}{level:12}{len(done):9}{np.mean([one.runs for one in done]):6.1f}{held:6}"
+                f"{len(before_mm):10}{np.sum(after_mm > before_mm):7}{clearly:9}  {gain}",
+                flush=True,
+            )
+            met &= held >= 0.9 * rehearsals and not clearly
+    raise SystemExit(0 if met else 1)
 
 
 if __name__ == "__main__":

@@ -6,26 +6,48 @@ from pathlib import Path
 
 import pytest
 
-from host_tests.tools.calibration.made_up import LEFT, RIGHT, TRUE, drive, line
+from host_tests.tools.calibration.made_up import NOMINAL, TRUE, drive, line, spin
 from posthunt.arena import Arena
 from posthunt.calibration.geometry import Geometry
-from posthunt.calibration.tape import RUNS, parse_reading
+from posthunt.calibration.tape import MOST_EXTRA_RUNS, Procedure, Reading, parse_reading
 from posthunt.checks.operator import choose, operate, pause, press, wait_for
 from posthunt.robot_file import load_robot
 from posthunt.sim.levels import LEVELS
 from posthunt.sim.simulation import Simulation
 
-COURSES = {"line": line(), "square left": LEFT, "square right": RIGHT}
-READINGS = [f"{mm:.0f}" for name in RUNS for mm in drive(COURSES[name]).truth[-1, :2]]
+EV3 = load_robot("ev3")
+COURSES = Procedure(EV3).courses
+RUNS = Procedure(EV3).first_runs
+
+
+def read(course, true=TRUE, seed=None):
+    ahead_mm, turn_deg = COURSES[course]
+    moves = line(ahead_mm) + (spin(turn_deg) + line(ahead_mm) if turn_deg else [])
+    return Reading(course, *drive(moves, true=true, seed=seed).truth[-1, :2].round().tolist())
+
+
+READINGS = [f"{mm:.0f}" for name in RUNS for mm in read(name)[1:]]
 
 
 def typed(*lines):
-    return "\n".join(lines) + "\n"
+    """Whatever further run is asked for, the answer is no."""
+    return "\n".join([*lines, "n"]) + "\n"
+
+
+def procedure_with(readings, robot=EV3):
+    procedure = Procedure(robot)
+    procedure.readings += readings
+    return procedure
 
 
 def assert_is_calibrated(path):
-    # The made-up robot turns by whole ticks, which leaves its corners a little off.
-    assert Geometry.of(load_robot(path).drive) == pytest.approx(TRUE, rel=0.003)
+    """The size of the wheels is the least sure, and the least harmful."""
+    found = Geometry.of(load_robot(path).drive)
+    assert found.tread_mm / found.left_wheel_mm == pytest.approx(
+        TRUE.tread_mm / TRUE.left_wheel_mm, rel=0.002
+    )
+    assert found.left_wheel_mm - found.right_wheel_mm == pytest.approx(-0.25, abs=0.1)
+    assert found == pytest.approx(TRUE, rel=0.006)
 
 
 @pytest.mark.parametrize(
@@ -45,8 +67,10 @@ def test_an_unclear_reading_is_refused(text):
 def test_typed_readings_give_a_robot_file(posthunt):
     result = posthunt("tape", typed(*READINGS))
     assert re.findall(r'Run \d of 6: "(.*)"', result.output) == list(RUNS)
+    assert "Improved" in result.output
     assert "posthunt flash --robot robot.toml" in result.output
     assert_is_calibrated("robot.toml")
+    assert [path.name for path in Path().iterdir()] == ["robot.toml"]
 
 
 def test_the_robots_own_file_is_updated_with_its_comments(posthunt):
@@ -57,21 +81,87 @@ def test_the_robots_own_file_is_updated_with_its_comments(posthunt):
 
 
 def test_a_slip_of_the_finger_is_asked_again(posthunt):
-    result = posthunt("tape", typed("two metres", "198", "n", *READINGS))
+    result = posthunt("tape", typed("two metres", "148", "n", *READINGS))
     assert "Sorry: type a length in mm" in result.output
-    assert "The robot aimed for 2000 mm. Is 198 mm right?" in result.output
+    assert "The robot aimed for 1500 mm. Is 148 mm right?" in result.output
     assert_is_calibrated("robot.toml")
 
 
-def test_a_wrong_reading_is_left_out(posthunt):
-    result = posthunt("tape", typed("1800", *READINGS[1:]))
-    assert "run 1, line disagrees" in result.output
+def test_it_takes_a_third_run_to_tell_which_of_two_is_wrong(posthunt):
+    unsettled = posthunt("tape --out first.toml", typed("1300", *READINGS[1:])).output
+    assert 'The "line" runs disagree with each other. Another run would help.\nRun 7: "line"' in unsettled
+    assert "Not changed" in unsettled
+    assert Geometry.of(load_robot("first.toml").drive) == NOMINAL
+
+    settled = posthunt("tape", typed("1300", *READINGS[1:], "y", *READINGS[:2])).output
+    assert "run 1, line disagrees with the others, and was left out" in settled
     assert_is_calibrated("robot.toml")
 
 
-def test_giving_up_halfway_writes_nothing(posthunt):
-    assert posthunt("tape", typed(*READINGS[:5])).exit_code == 1
-    assert not list(Path().iterdir())
+def test_the_means_before_and_after_count_every_run(posthunt):
+    output = posthunt("tape", typed("1300", *READINGS[1:], "y", *READINGS[:2])).output
+    runs = [re.findall(r"(\d+) mm", row) for row in output.splitlines() if re.match(r"run \d.* mm", row)]
+    means = re.search(r"Mean +(\d+) mm +(\d+) mm", output).groups()
+    assert len(runs) == 7
+    assert list(map(int, means)) == pytest.approx(
+        [sum(map(int, one)) / 7 for one in zip(*runs, strict=True)], abs=1
+    )
+
+
+def test_a_slippery_floor_is_not_taken_for_wrong_figures_or_wrong_readings():
+    ends = [(1500, 60), (1505, -75), (5, 70), (0, -90), (0, -15), (5, -20)]
+    procedure = procedure_with([Reading(name, *end) for name, end in zip(RUNS, ends, strict=True)])
+    assert not procedure.result().is_changed()
+    assert not procedure.result().outliers
+    asked = 0
+    while request := procedure.request():
+        assert request.course.startswith("return")
+        assert "the left wheel against the right only to" in request.reason
+        asked += 1
+        procedure.readings.append(Reading(request.course, 0, 150 * (-1) ** (asked // 2)))
+    assert asked == MOST_EXTRA_RUNS
+
+
+def test_the_intervals_hold_and_a_true_robot_is_left_alone():
+    held = moved = 0
+    for robot in range(20):
+        true = TRUE if robot % 2 else NOMINAL
+        result = procedure_with(
+            [read(name, true, 10 * robot + run) for run, name in enumerate(RUNS)]
+        ).result()
+        fitted = result.fitted.figures()
+        held += all(abs(fitted[name] - mm) < result.within_mm[name] for name, mm in true.figures().items())
+        moved += result.is_changed() == (true is TRUE)
+    assert held >= 18
+    assert moved == 20
+
+
+def test_it_goes_on_from_where_it_was_stopped(posthunt):
+    assert posthunt("tape", "\n".join(READINGS[:5]) + "\n").exit_code == 1
+    assert [path.name for path in Path().iterdir()] == ["robot.tape.toml"]
+    output = posthunt("tape", typed("", *READINGS[4:])).output
+    assert re.findall(r"Run (\d) of", output) == list("3456")
+    assert_is_calibrated("robot.toml")
+    assert not Path("robot.tape.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("132.6", "130.0", "another robot file's figures"),
+        ("line", "spin left", "not the runs"),
+        ("[[", "[", ""),
+    ],
+)
+def test_readings_that_do_not_belong_are_kept_and_not_used(posthunt, old, new, message):
+    posthunt("tape", "\n".join(READINGS[:2]) + "\n")
+    notes = Path("robot.tape.toml")
+    notes.write_text(text := notes.read_text().replace(old, new))
+    result = posthunt("tape", typed(*READINGS))
+    assert result.exit_code == 2
+    assert message in result.stderr and "--force, to start afresh" in result.stderr
+    assert notes.read_text() == text
+    assert posthunt("tape --force", typed(*READINGS)).exit_code == 0
 
 
 @pytest.mark.parametrize("flags", ["", "--out robot.toml", "--rehearse --robot robot.toml --out robot.toml"])
@@ -83,13 +173,28 @@ def test_another_file_is_never_replaced_and_that_is_said_first(posthunt, flags):
     assert Path("robot.toml").read_text() == 'extends = "spike"\n'
 
 
-@pytest.mark.parametrize("name", ["ev3", "spike"])
-def test_a_rehearsal_finds_the_simulated_robots_figures(posthunt, name):
-    Path("level.toml").write_text('extends = "ideal"\nwheel_error_pct = 0.5\ntread_error_pct = 3\n')
-    output = posthunt(f"tape --rehearse --robot {name} --level level.toml --out new.toml").output
-    true = [float(mm) for mm in re.findall(r"\d+\.\d+", output[output.index("really had") :])]
-    assert Geometry.of(load_robot(name).drive)[:3] != pytest.approx(true, rel=0.005)
-    assert Geometry.of(load_robot("new.toml").drive)[:3] == pytest.approx(true, rel=0.002)
+def test_gyro_runs_that_disagree_change_nothing_and_are_asked_for_again():
+    wheels = [Reading(name, *COURSES[name].end()) for name in RUNS]
+    gyro = [Reading("gyro left", 10, 125), Reading("gyro right", 10, 125)]  # the second lacks its minus
+    procedure = procedure_with(wheels + gyro, load_robot("prime"))
+    assert procedure.result().gyro == (1, 1, None)
+    assert procedure.request().course == "gyro left"
+    procedure.readings.append(gyro[0])
+    assert procedure.result().gyro.after == pytest.approx(
+        1 + math.asin(125 / 800) / math.radians(900), abs=0.001
+    )
+
+
+def test_a_rehearsal_on_a_walled_table_finds_the_wheels_and_the_gyro(posthunt):
+    errors = "wheel_error_pct = 0.5\ntread_error_pct = 3\ngyro_scale_error_pct = 1.5"
+    Path("level.toml").write_text(f'extends = "ideal"\n{errors}\n')
+    output = posthunt("tape --rehearse --robot prime --level level.toml --out new.toml").output
+    tread_mm, left_mm, _, scale = map(float, re.findall(r"\d+\.\d+", output[output.index("really had") :]))
+    old, new = load_robot("prime"), load_robot("new.toml")
+    for robot, is_right in ((old, False), (new, True)):
+        turns = robot.drive.tread_mm / robot.drive.left_wheel_mm
+        assert (turns == pytest.approx(tread_mm / left_mm, rel=0.004)) == is_right
+        assert (robot.sensors.gyro_scale == pytest.approx(scale, abs=0.0012)) == is_right
 
 
 def test_a_rehearsal_that_cannot_finish_says_why(posthunt):
@@ -100,7 +205,7 @@ def test_a_rehearsal_that_cannot_finish_says_why(posthunt):
 
 
 def test_a_course_that_is_stopped_is_not_to_be_measured():
-    simulation = Simulation(load_robot("ev3"), LEVELS["ideal"], 0, Arena())
+    simulation = Simulation(EV3, LEVELS["ideal"], 0, Arena())
     world = simulation.world
 
     def script():
@@ -114,17 +219,12 @@ def test_a_course_that_is_stopped_is_not_to_be_measured():
     assert 100 < world.chassis.pose()[0] < 1000
 
 
-def test_things_beside_the_course_do_not_correct_the_pose():
-    places = [(500, -500), (1600, 0), (1000, -1500)]
-    posts = [{"number": n, "x_mm": x, "y_mm": y, "facing_deg": 150} for n, (x, y) in enumerate(places, 1)]
-    simulation = Simulation(load_robot("ev3"), LEVELS["hard"], 0, Arena.model_validate({"post": posts}))
-    world = simulation.world
+def test_a_gyros_course_is_not_driven_without_one():
+    simulation = Simulation(EV3, LEVELS["ideal"], 0, Arena())
 
     def script():
-        yield from choose(world, "tape measure", "square left")
-        yield from wait_for(world, "measure now")
+        yield from choose(simulation.world, "tape measure", "gyro left")
+        yield from wait_for(simulation.world, "needs a gyro")
 
     operate(simulation, script())
-    pose = simulation.robot.pose
-    assert pose.now() == pytest.approx(pose.odometry.measure(pose.snapshot)[:3], abs=0.01)
-    assert math.hypot(*pose.now()[:2]) < 10
+    assert simulation.world.judge.moving_ms == 0

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +13,25 @@ from posthunt import outputs
 from posthunt.calibration.geometry import Geometry
 from posthunt.errors import BadInput, JobFailed
 from posthunt.robot_file import BUILT_IN, load_robot, starter_text
-from posthunt.settings import Drive
+from posthunt.settings import Drive, Sensors
+
+Changes = Mapping[str, Mapping[str, Any]]  # new values, by table and key
 
 
-def check_bounds(geometry: Geometry) -> None:
-    for name, mm in geometry.figures().items():
-        least, most = Drive.model_fields[name].metadata
-        if not least.ge <= mm <= most.le:
-            raise JobFailed(f"{name} comes out as {mm}, and a robot file takes {least.ge} to {most.le}.")
+def save_geometry(geometry: Geometry, robot: str, path: Path, gyro_scale: float | None = None) -> None:
+    changes = {"drive": geometry.figures()} | ({"sensors": {"gyro_scale": gyro_scale}} if gyro_scale else {})
+    for table, figures in changes.items():
+        for name, figure in figures.items():
+            least, most = {"drive": Drive, "sensors": Sensors}[table].model_fields[name].metadata
+            if not least.ge <= figure <= most.le:
+                raise JobFailed(
+                    f"{name} comes out as {figure}, and a robot file takes {least.ge} to {most.le}."
+                )
+    save_settings(changes, robot, path)
 
 
-def save_geometry(geometry: Geometry, robot: str, path: Path) -> None:
-    """Writes `robot`, a built-in name or a robot file, to `path` with these figures."""
-    check_bounds(geometry)
+def save_settings(changes: Changes, robot: str, path: Path) -> None:
+    """Writes `robot`, a built-in name or a robot file, to `path` with these changes."""
     if robot.lower() in BUILT_IN:
         text = starter_text(load_robot(robot))
     else:
@@ -32,17 +39,18 @@ def save_geometry(geometry: Geometry, robot: str, path: Path) -> None:
     mark = "\ufeff" * text.startswith("\ufeff")
     line_end = next((end for end in ("\r\n", "\r") if end in text), "\n")
     try:
-        changed = _with_figures(re.sub("\r\n?", "\n", text.removeprefix(mark)), geometry.figures())
+        changed = _edited(re.sub("\r\n?", "\n", text.removeprefix(mark)), changes)
     except (TOMLKitError, tomllib.TOMLDecodeError) as error:
         raise BadInput(f"{robot}: cannot be updated as it is laid out; type the figures in") from error
     outputs.replace(path, (mark + changed.replace("\n", line_end)).encode())
 
 
-def _with_figures(text: str, figures: dict[str, float]) -> str:
+def _edited(text: str, changes: Changes) -> str:
     document = tomlkit.parse(text)
-    drive = document.setdefault(_as_spelt("drive", document), tomlkit.table())
-    for name, mm in figures.items():
-        drive[_as_spelt(name, drive)] = mm
+    for table_name, values in changes.items():
+        table = document.setdefault(_as_spelt(table_name, document), tomlkit.table())
+        for name, value in values.items():
+            table[_as_spelt(name, table)] = value
     changed = tomlkit.dumps(document)
     tomllib.loads(changed)  # tomlkit can write what no longer parses
     return changed

@@ -10,8 +10,8 @@ from posthunt.calibration.trial import Error
 
 
 def mean_end_error_mm(result: Calibration, geometry: Geometry) -> float | None:
-    """Over the runs that agree with the rest and have a true place."""
-    errors_mm = [t.end_error(geometry).distance_mm for t in result.trials if t not in result.outliers]
+    """Over every run that has a true place: to leave out those that the fit left out would flatter it."""
+    errors_mm = [t.end_error(geometry).distance_mm for t in result.trials]
     known_mm = [mm for mm in errors_mm if not math.isnan(mm)]
     return round(statistics.fmean(known_mm), 1) if known_mm else None
 
@@ -33,6 +33,9 @@ def in_words(result: Calibration) -> str:
     for name, mm in result.fitted.figures().items():
         within = f"± {result.within_mm[name]:.3f}" if name in result.within_mm else "-"
         lines.append(f"{name:15}{getattr(result.nominal, name):9.3f}{mm:10.3f}   {within}")
+    if gyro := result.gyro:
+        within = "-" if gyro.within is None else f"± {gyro.within:.4f}"
+        lines.append(f"{'gyro_scale':15}{gyro.before:9.4f}{gyro.after:10.4f}   {within}")
 
     width = max(len("End error"), *(len(trial.name) for trial in result.trials))
     lines += ["", f"{'End error':{width}}{'before':>18}{'after':>18}"]

@@ -10,13 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from posthunt.calibration.geometry import Geometry, rotation
+from posthunt.calibration.noise import usual_noises
 from posthunt.encoder_log import EncoderLog, Floats
 from posthunt.errors import BadInput
-
-# The noise to expect, as standard deviations. It sets how much each fix counts against the others.
-_START = np.array([5.0, 5.0, math.radians(2)])  # of setting the robot down on its mark
-_READING = np.array([3.0, 3.0, math.radians(1)])  # of a measured pose
-_SLIP_MM = 1.0  # of each wheel, after a metre
 
 # Lengths are of wheel travel, so that turns on the spot count too.
 _LEG_MM = 12_000  # over more, a wrong figure coils the path up, and a fit cannot find its way back
@@ -46,12 +42,17 @@ class Leg:
         self.truth = truth
         rolled_mm = _rolled_mm(ticks, nominal)
         self._rows, self._axes = _choose_fixes(truth, np.cumsum(rolled_mm))
-        noise = _noise(self.path(nominal), rolled_mm, nominal.tread_mm, self._rows, self._axes)
+        noises = usual_noises(self.path(nominal), rolled_mm, nominal.tread_mm, self._rows, self._axes)
+        noise = noises.sum(axis=0)
         # Weighting by that noise alone would trust each small step, and real robots are worst at those. So
         # half the weighting treats all of a leg's x, its y and its heading as one reading each.
         as_one = np.diag(np.bincount(self._axes, noise.diagonal())[self._axes])
         self._weights = np.linalg.inv(np.linalg.cholesky((noise + as_one) / 2))
-        self.noise = self._weights @ noise @ self._weights.T  # the covariance of `misfits`
+        self.noises = self._weights @ noises @ self._weights.T  # covariances of `misfits`, one for each cause
+
+    def noise(self, variances: Floats) -> Floats:
+        """The covariance of `misfits`, with each cause at this multiple of its usual variance."""
+        return np.tensordot(variances, self.noises, 1)
 
     def path(self, geometry: Geometry) -> Floats:
         return self.start + geometry.path(self.ticks) @ rotation(self.start[2]).T
@@ -136,25 +137,3 @@ def _choose_fixes(truth: Floats, travel_mm: Floats) -> tuple[NDArray[np.intp], N
         chosen[rows[np.diff(stretch[rows], append=math.inf) > 0], axis] = True
     rows, axes = np.nonzero(chosen)
     return rows, axes
-
-
-def _noise(
-    path: Floats, rolled_mm: Floats, tread_mm: float, rows: NDArray[np.intp], axes: NDArray[np.intp]
-) -> Floats:
-    """The covariance of the fixes' errors, if the figures were right.
-
-    A slip, or a bad start, shifts and swings all of the path after it. Each is written as a shift and a
-    swing about the origin, since those simply add up along the path.
-    """
-    path = path - [*path[0, :2], 0]
-    x_mm, y_mm, heading = ((path + np.vstack([path[:1], path[:-1]])) / 2).T
-    swung = np.column_stack([y_mm, -x_mm, np.ones(len(path))]) / tread_mm
-    pushed = np.column_stack([np.cos(heading), np.sin(heading), np.zeros(len(path))]) / 2
-    slips = np.einsum("ra,rb->rab", swung, swung) + np.einsum("ra,rb->rab", pushed, pushed)
-    slips *= (2 * _SLIP_MM**2 * rolled_mm / 1000)[:, None, None]
-    so_far = np.diag(_START**2) + np.cumsum(slips, axis=0)
-
-    effect = np.eye(3)[axes]  # of a shift and a swing, on each fix
-    effect[:, 2] = np.choose(axes, [-path[rows, 1], path[rows, 0], 1])
-    shared = so_far[np.minimum.outer(rows, rows)]
-    return np.einsum("ia,ijab,jb->ij", effect, shared, effect) + np.diag(_READING[axes] ** 2)

@@ -24,6 +24,10 @@ def words_on(world: World) -> str:
 def press(world: World, button: str = "centre") -> Script:
     world.press(button)
     yield
+    if world.button:  # on a hub with one button, it is a long press that steps on
+        while world.button:
+            yield
+        yield
 
 
 def choose(world: World, *path: str) -> Script:

@@ -8,6 +8,9 @@ from posthunt.arena import Post
 from posthunt.checks.tape import Pose, along_mm, apart_mm, off_post_deg
 from posthunt.settings import RobotSpec
 
+_HUNT_PARTS = ("front_sonar", "floor", "ir")
+_MOTION_PARTS = {"square up": ("front_sonar",), "confirm dark": ("ir",)}
+
 
 @dataclass
 class Seen:
@@ -37,6 +40,14 @@ class Trial(NamedTuple):
     measures: tuple[Measure, ...] = ()
     posts: tuple[Post, ...] = ()
     start_x_mm: float = 0
+
+    def why_not(self, robot: RobotSpec) -> str:
+        """Why this robot cannot do this check. Empty if it can."""
+        if self.menu == "modes" and not robot.profile.hunts:
+            return f"{robot.profile.name} cannot hunt"
+        needs = _HUNT_PARTS if self.menu == "modes" else _MOTION_PARTS.get(self.check, ())
+        missing = [part for part in needs if not getattr(robot.ports, part)]
+        return f"the robot has no {' or '.join(missing)}" if missing else ""
 
 
 def _post(x_mm: float, y_mm: float = 0, facing_deg: float = 180, number: int = 1, lit: bool = True) -> Post:
@@ -80,7 +91,7 @@ def trials(robot: RobotSpec) -> list[Trial]:
     return [
         trial
         for trial in _motion_trials() + _mode_trials(robot)
-        if all(post.number <= robot.highest_number for post in trial.posts)
+        if trial.why_not(robot) or all(post.number <= robot.highest_number for post in trial.posts)
     ]
 
 

@@ -1,7 +1,7 @@
 import json
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -14,7 +14,16 @@ from posthunt.sim.levels import Level
 if TYPE_CHECKING:
     from posthunt.checks.play import Finding
 
-Job = tuple[str, str, str, Callable[[], list["Finding"]]]  # menu, check, set-up, and what plays it
+
+class Job(NamedTuple):
+    menu: str
+    check: str
+    set_up: str
+    play: Callable[[], list["Finding"]]
+    why_not: str = ""
+
+    def title(self) -> str:
+        return f"{self.menu} > {self.check}" if self.menu else self.check
 
 
 @click.command(context_settings={"ignore_unknown_options": True})  # for the minus of "turn -90"
@@ -33,28 +42,38 @@ def command(words: tuple[str, ...], robot: RobotSpec, seed: int, level: Level, a
 
     every_job = list(_jobs(robot, level, seed))
     name = " ".join(" ".join(words).lower().replace("_", " ").split())
-    jobs = [job for job in every_job if name in _names(job[0], job[1])]
+    jobs = [job for job in every_job if name in _names(job.menu, job.check)]
     if not jobs:
-        names = dict.fromkeys(check for _, check, _, _ in every_job)
+        names = dict.fromkeys(job.check for job in every_job)
         raise BadInput(f"no check is called {name!r}; there are: {', '.join(names)}")
 
     results = []
-    for menu, check, set_up, play in jobs:
+    for job in (job for job in jobs if not job.why_not):
         try:
-            findings = play()
+            findings = job.play()
         except NotShown as error:
             findings = [Finding("display", str(error), "a report", False)]
         passed = all(finding.passed for finding in findings)
-        results.append(
-            {"check": check, "set_up": set_up, "passed": passed, "findings": [f._asdict() for f in findings]}
-        )
+        told = [finding._asdict() for finding in findings]
+        results.append({"check": job.check, "set_up": job.set_up, "passed": passed, "findings": told})
         if not as_json:
-            click.echo(f"{'pass' if passed else 'FAIL'}  {menu + ' > ' if menu else ''}{check}: {set_up}")
+            click.echo(f"{'pass' if passed else 'FAIL'}  {job.title()}: {job.set_up}")
             for what, found, wanted, ok in findings:
                 click.echo(f"    {' ' if ok else '!'} {what}: {found}  (should be {wanted})")
     count = sum(bool(result["passed"]) for result in results)
-    summary = {"runs": len(results), "passed": count, "results": results}
-    click.echo(json.dumps(summary) if as_json else f"{count} of {len(results)} passed, in the simulator.")
+    skipped = {job.title(): job for job in jobs if job.why_not}
+    if as_json:
+        reasons = [{"check": job.check, "reason": job.why_not} for job in skipped.values()]
+        click.echo(
+            json.dumps({"runs": len(results), "passed": count, "results": results, "skipped": reasons})
+        )
+    else:
+        for title, job in skipped.items():
+            click.echo(f"skip  {title}: {job.why_not}")
+        click.echo(
+            f"{count} of {len(results)} passed, in the simulator."
+            + f" {len(skipped)} skipped." * bool(skipped)
+        )
     raise SystemExit(count < len(results))
 
 
@@ -64,9 +83,10 @@ def _jobs(robot: RobotSpec, level: Level, seed: int) -> Iterator[Job]:
     from posthunt.checks.wiring import play_wiring
     from posthunt.sim.simulation import Simulation
 
-    yield "", "wiring", "room to turn", lambda: play_wiring(Simulation(robot, level, seed, Arena()))
+    yield Job("", "wiring", "room to turn", lambda: play_wiring(Simulation(robot, level, seed, Arena())))
     for trial in trials(robot):
-        yield trial.menu, trial.check, trial.set_up, partial(play_trial, trial, robot, level, seed)
+        play = partial(play_trial, trial, robot, level, seed)
+        yield Job(trial.menu, trial.check, trial.set_up, play, trial.why_not(robot))
 
 
 def _names(menu: str, check: str) -> set[str]:
