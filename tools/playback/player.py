@@ -43,8 +43,6 @@ class Player:
         self._compiler = interpreter.with_name("mpy-cross")
         for path, text in (tape.sources | own).items():
             self.install(path, text)
-        for name in tape.folders:  # on a computer, 1.13 lists a missing folder as empty, so none is ever made
-            (folder / name).mkdir(parents=True, exist_ok=True)
         (folder / "tape").write_bytes(tape.as_bytes())
 
     def install(self, path: str, text: str) -> None:

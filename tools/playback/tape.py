@@ -8,7 +8,7 @@ on_micropython/deck.py describes the tape's form.
 import json
 from array import array
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +17,13 @@ from posthunt.hubs.tree import source_tree
 from posthunt.settings import RobotSpec
 from posthunt.sim.levels import LEVELS
 from posthunt.sim.simulation import Result, Simulation
+from posthunt.sim.standins.lego_files import Disk
 from posthunt.sim.standins.micropython import common_modules
 
 _INTERPRETERS_OWN = {"gc", "os", "uos", "array", "uarray", "sys", "usys"}  # a playback uses the real ones
 _TAKE_HANDLERS = {"Timer", "init"}
 _PLAIN = (int, float, str, bool, type(None))
 _INTERRUPT = -1
-_CLOCK = 0  # the thing that stands for a look at the adapter's clock, in which the timer may run too
 _BATCH = 16  # entries
 
 
@@ -31,9 +31,11 @@ _BATCH = 16  # entries
 class Tape:
     robot: RobotSpec
     sources: dict[str, str]  # the firmware that was recorded, by its path on the hub
-    folders: set[str]  # that the run made on the hub
+    disk: Disk  # as the run left it
     modules: dict[str, int]  # the thing that each is
-    things: list[dict[str, Any]]  # the attributes of each, as they were first read
+    things: dict[
+        int, dict[str, Any]
+    ]  # the attributes of each, as first read. One that is dropped unused has none
     names: list[str]  # of each thing, such as "hub.port.A.motor.pwm"
     entries: list[list[Any]]
     result: Result
@@ -43,9 +45,14 @@ class Tape:
         """Each mode entered, with the reason."""
         return [[change.mode, change.reason] for change in self.result.changes]
 
+    def until_the_runs_end(self) -> "Tape":
+        """Without the saving of the log that follows."""
+        marks = [index for index, entry in enumerate(self.entries) if entry[3:] and "timing" in entry[3]]
+        return replace(self, entries=self.entries[: marks[1] + 1])
+
     def as_bytes(self) -> bytes:
         batches = [self.entries[first : first + _BATCH] for first in range(0, len(self.entries), _BATCH)]
-        head = [(len(self.things), self.modules), *self.things]
+        head = [(list(self.things), self.modules), *self.things.values()]
         records = (json.dumps(each, separators=(",", ":")) for each in head + batches)
         return "".join(f"{len(record):05}{record}" for record in records).encode()
 
@@ -65,7 +72,7 @@ def record(
     return Tape(
         simulation.spec,
         sources,
-        simulation.disk.folders,
+        simulation.disk,
         recorder.modules,
         recorder.things,
         recorder.names,
@@ -76,8 +83,8 @@ def record(
 
 class _Recorder:
     def __init__(self, simulation: Simulation):
-        self.things: list[dict[str, Any]] = [{}]
-        self.names = ["Hub.clock_ms"]
+        self.things: dict[int, dict[str, Any]] = {}
+        self.names: list[str] = []
         self.modules: dict[str, int] = {}
         self.entries: list[list[Any]] = []
         self._simulation = simulation
@@ -92,17 +99,7 @@ class _Recorder:
         for name in sorted(firmware.modules.keys() - common_modules(simulation.spec.hub) - _INTERPRETERS_OWN):
             firmware.modules[name] = spy = self.wrap(firmware.modules[name], name)
             self.modules[name] = spy._number
-        firmware.on_load["hw.config"] = lambda config: self._watch_clock(config.Hub)
-
-    def _watch_clock(self, hub_class: Any) -> None:
-        """Chores may run for long with no look at a device, until a handler has moved that clock on."""
-        clock_ms = hub_class.clock_ms
-
-        def noted_clock_ms(hub: Any) -> int:
-            self.call(_CLOCK, lambda: None, (), {})
-            return clock_ms(hub)
-
-        hub_class.clock_ms = noted_clock_ms
+            self.things[spy._number] = {}
 
     def wrap(self, value: Any, name: str) -> Any:
         """What the firmware is handed in place of a stand-in's value."""
@@ -113,15 +110,19 @@ class _Recorder:
         if type(value) is dict:
             return {key: self.wrap(item, name) for key, item in value.items()}
         key = value if isinstance(value, Hashable) else id(value)
-        if key not in self._spies:
-            self._spies[key] = _Spy(self, value, len(self.things))
-            self.things.append({})
+        if key in self._spies:
+            self.things.setdefault(self._spies[key]._number, {})
+        else:
+            self._spies[key] = _Spy(self, value, len(self.names))
             self.names.append(name)
         return self._spies[key]
 
     def read(self, number: int, real: Any, name: str) -> Any:
         value = self.wrap(getattr(real, name), f"{self.names[number]}.{name}")
-        if name not in self.things[number]:
+        name = "do_" + name.strip("_") if name.startswith("__") else name  # an operator
+        if isinstance(value, _Spy):
+            self.things.setdefault(value._number, {})
+        if name not in self.things.setdefault(number, {}):
             self.things[number][name] = _encoded(value)
         elif value != self._attributes[number, name]:
             _extras(self.entries[-1]).setdefault("sets", []).append((number, name, _encoded(value)))
@@ -179,6 +180,12 @@ class _Spy:
         if name.startswith("__"):
             raise AttributeError(name)
         return self._recorder.read(self._number, self._real, name)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._recorder.read(self._number, self._real, "__setitem__")(key, value)
+
+    def __neg__(self) -> Any:
+        return self._recorder.read(self._number, self._real, "__neg__")()
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         return self._recorder.call(self._number, self._real, args, keywords)

@@ -1,6 +1,6 @@
 """Answers the firmware's calls into a vendor's modules from a tape. This folder runs on MicroPython.
 
-A tape is a row of records, each five digits of length and then JSON: the number of things and which of them
+A tape is a row of records, each five digits of length and then JSON: the things' numbers and which of them
 are modules; each thing's attributes; then batches of entries. An entry is [thing, integer arguments, result]
 for a call, or [-1, handler, argument] for an interrupt. A fourth item holds whatever else happened.
 """
@@ -38,6 +38,12 @@ class Thing:
         deck.resumed_us = ticks_us()
         return deck.result
 
+    def __setitem__(self, key: "Any", value: "Any") -> None:
+        self.do_setitem(key, value)  # type: ignore[attr-defined]
+
+    def __neg__(self) -> "Any":
+        return self.do_neg()  # type: ignore[attr-defined]
+
 
 class Deck:
     def __init__(self, tape: "Any"):
@@ -55,12 +61,12 @@ class Deck:
         self.timing = False
         self.paused_us = self.resumed_us = self.firmware_us = self.timed_calls = self.timed_ms = 0
 
-        count, modules = self._record()
-        self.things = [Thing(self, number) for number in range(count)]
+        numbers, modules = self._record()
+        self.things = {number: Thing(self, number) for number in numbers}
         self.idle = Thing(self, _NO_CALL)  # to call it costs only what any call into the deck does
-        for thing in self.things:
+        for number in numbers:
             for name, value in self._record().items():
-                setattr(thing, name, self._decoded(value))
+                setattr(self.things[number], name, self._decoded(value))
         for name, number in modules.items():
             sys.modules[name] = self.things[number]  # type: ignore[assignment]
             if "." in name:
@@ -136,7 +142,7 @@ class Deck:
             return value
         kind, content = value.popitem()
         if kind == "thing":
-            return self.things[content]
+            return self.things[content] if content in self.things else Thing(self, content)
         return getattr(builtins, kind)([self._decoded(item) for item in content])
 
     def _next_batch(self) -> "Any":

@@ -1,6 +1,7 @@
 """Plays main.py against the tape, and prints the modes it entered, its heap and its time, as JSON."""
 
 import gc
+import sys
 
 from micropython import const
 from ujson import dumps
@@ -14,6 +15,13 @@ if TYPE_CHECKING:
 
 _COLLECT_EVERY = const(12)  # batches, which leave about as much garbage as a hub's heap has room for
 _WEIGH_EVERY = const(96)
+
+
+class HubsMicropython:
+    """The module as a board has it. On a computer, the buffer for errors in an interrupt is built in."""
+
+    const = const
+    alloc_emergency_exception_buf = int
 
 
 class Scales:
@@ -49,13 +57,14 @@ class Scales:
 
 def play(measure: bool) -> None:
     deck = Deck(open("tape", "rb"))
+    sys.modules["micropython"] = HubsMicropython  # type: ignore[assignment]
     scales = Scales(deck)
     if measure:
         deck.between_batches = scales.between_batches
     modes: "list[tuple[str, str]]" = []
     runners: "list[Any]" = []
     try:
-        _watch(deck, modes, runners)
+        _watch(modes, runners)
         __import__("main")
     except Eject:
         pass
@@ -74,16 +83,8 @@ def play(measure: bool) -> None:
     print(dumps(report))
 
 
-def _watch(deck: Deck, modes: "list[tuple[str, str]]", runners: "list[Any]") -> None:
-    from hw.config import Hub
-
-    clock_ms, clock = Hub.clock_ms, deck.things[0]
-
-    def noted_clock_ms(hub: "Any") -> int:
-        clock()
-        return clock_ms(hub)
-
-    Hub.clock_ms = noted_clock_ms  # type: ignore[assignment, method-assign]
+def _watch(modes: "list[tuple[str, str]]", runners: "list[Any]") -> None:
+    __import__("hw.config")  # first, as in main.py
     try:
         from lib.runner import Runner
     except ImportError:  # a team's program has none

@@ -49,6 +49,9 @@ class Probe:
         """When the mode runner came to `finished`, if it is there now."""
         return self.changes[-1].time_ms if self.changes and self.changes[-1].mode == "finished" else None
 
+    def has_ended(self) -> bool:
+        return self.finished_ms() is not None or self._left_ms is not None
+
     def ended_ms(self) -> int:
         """When it came to `finished` or left its `with Rover` block, or else now. Its log is saved after."""
         return self.finished_ms() or self._left_ms or self._world.now_ms

@@ -92,7 +92,7 @@ class Simulation:
         return self._result(program, ending, ended_ms)
 
     def is_under_way(self) -> bool:
-        return self.world.judge.started_ms is not None and self.probe.finished_ms() is None
+        return self.world.judge.started_ms is not None and not self.probe.has_ended()
 
     def run_has_ended(self) -> bool:
         world, finished_ms = self.world, self._left_at_menu_ms or self.probe.finished_ms()
