@@ -92,6 +92,15 @@ def test_work_takes_time_at_the_hubs_rate(tmp_path, robot, speed_pct, ns):
     assert hub.world.now_ms - began_ms == pytest.approx(took_ms, abs=2)
 
 
+def test_the_world_is_up_to_date_whenever_a_stand_in_asks(tmp_path):
+    hub = Hub(tmp_path, WORK, "ev3")
+    for laps in range(0, 400, 20):
+        hub.code.work(laps)
+        hub.processor.catch_up()
+        assert hub.world.now_ms == int(hub.processor.now_ms())
+    assert hub.world.now_ms > 20
+
+
 def test_work_is_counted_but_free_where_the_level_says_so(tmp_path):
     hub = Hub(tmp_path, WORK, work_takes_time=False)
     took_ms, counts = hub.timed(hub.code.work, 5000)

@@ -1,7 +1,7 @@
 """The hub's processor: turns the firmware's work into time, pauses to collect, and delivers interrupts.
 
 It keeps the hub's own time, in fractions of a millisecond, and moves the world on to match: each millisecond,
-or at each of the timer's calls where one is running. Stand-ins need know nothing of it.
+or at each of the timer's calls where one is running. Stand-ins need know nothing of it, but see `catch_up`.
 """
 
 import math
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _SOFT_QUEUE = 8  # calls that can wait; more are dropped
 _HARD_QUEUE = 1
-_MOST_AHEAD_MS = 4  # of the world, while a timer is running
+_MOST_AHEAD_MS = 4  # of the world, where something says when to catch up
 _UNMETERED = 1e15  # counts that are never used up
 # Where work is free, a loop that never sleeps would stop the clock. After this much, it is charged anyway.
 _MOST_FREE_COUNTS = 20e6
@@ -61,6 +61,7 @@ class Processor:
         self._queue: deque[Alarm] = deque()
         self._masked = False  # no queued call may run: one is running, or a collection is
         self._metered = True
+        self._is_told_when = False  # to catch up
         self._grant()
 
     # For the stand-ins.
@@ -76,12 +77,14 @@ class Processor:
         self._book()
         self._ms_per_count = self._levels_ms_per_count
         until_ms = max(int(self._time_ms), self._world.now_ms) + duration_ms
-        self._serve()
+        if self._queue:
+            self._serve()
         while self._time_ms < until_ms:
             if self._masked or not self._queue:
                 self._time_ms = max(self._time_ms, min(until_ms, self._next_ring_ms))
-            self._catch_up()
-            self._serve()
+            self._move_world()
+            if self._queue:
+                self._serve()
         self._grant()
 
     def doze(self) -> None:
@@ -93,6 +96,12 @@ class Processor:
             self._grant()
         else:
             self.wait(1 if self._alarms else 1 + self._world.lateness_ms())
+
+    def catch_up(self) -> None:
+        """For a hub with no timer, as a motor is read or written. The world then needs fewer steps."""
+        self._is_told_when = True
+        if self._ms_per_count and self.now_ms() >= self._world.now_ms + 1:
+            self._settle()
 
     def start_timer(self, handler: Callable[[], None], period_ms: int, hard: bool = False) -> Alarm:
         self._book()
@@ -148,10 +157,11 @@ class Processor:
     def _settle(self) -> None:
         self._book()
         self._ms_per_count = self._hubs_ms_per_count
-        self._catch_up()
+        self._move_world()
         if self.counts >= self._collects_at and not self._masked:
             self.collect()
-        self._serve()
+        if self._queue:
+            self._serve()
         self._grant()
 
     def _caught(self) -> None:
@@ -183,13 +193,13 @@ class Processor:
         elif self._queue or self.counts >= self._collects_at:
             counts = 0.0
         else:
-            until_ms = self._world.now_ms + (_MOST_AHEAD_MS if self._alarms else 1)
+            until_ms = self._world.now_ms + (_MOST_AHEAD_MS if self._alarms or self._is_told_when else 1)
             if self._next_ring_ms < until_ms:
                 until_ms = int(self._next_ring_ms)
             counts = (until_ms - self._time_ms) / self._ms_per_count
         self._granted = self.meter.left = counts
 
-    def _catch_up(self) -> None:
+    def _move_world(self) -> None:
         """Moves the world on to the hub's time, and queues the timer's calls that have fallen due."""
         world, meter = self._world, self.meter
         now_ms = int(self._time_ms)
@@ -218,7 +228,7 @@ class Processor:
     def _serve(self) -> None:
         """Runs the calls that are waiting now. On a saturated hub the main code then gets one block."""
         calls = len(self._queue)
-        if self._masked or not calls:
+        if self._masked:
             return
         self._masked = True
         try:
