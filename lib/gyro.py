@@ -91,14 +91,18 @@ class Gyro:
         self._resting = False
         self.heading = None
 
-    def poll(self, snapshot: "Snapshot", now_ms: int) -> None:
-        heading = self.heading
+    def poll(self, snapshot: "Snapshot", now_ms: int) -> bool:
+        """True if it has moved the heading since that snapshot."""
+        if not self.device.connected:
+            return False
+        read = self.device.reader
         try:
-            self.reading = reading = self.device.reader()
+            self.reading = reading = read()
         except OSError:  # no reason to stop, as it is for other cables
             self.device.connected = False
             self._drop("no " + self.device.name)
-            return
+            return False
+        heading = self.heading
         if heading:
             heading.update(reading, snapshot, now_ms)
             if heading.fault:
@@ -108,6 +112,7 @@ class Gyro:
                 self._ticks = snapshot[:2]
                 self._bias.disturb()
             self._bias.update(reading, now_ms)
+        return self._odometry.twist_mdeg != snapshot[4]
 
     def _drop(self, fault: str) -> None:
         self.heading = None

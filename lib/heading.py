@@ -12,12 +12,13 @@ if TYPE_CHECKING:
     from lib.odometry import Odometry
 
 _OUT_OF_STEP_MS = const(15)  # the encoders and the gyro are not read at one instant
+_QUICK_CDEG_S = const(4500)  # in a quicker turn that blurs the comparison, and once a glance is enough
 _TRUSTED_MS = const(500)  # a reading that has not changed for longer may be a dead sensor's last
 _NOISE_CDEG = const(10)
 _RATE_NOISE_CDEG_S = const(300)
 _STALLED_UDEG = const(1500000)  # the angle has stalled, as an EV3's does, when its rate has moved on this far
 _FROZEN_DEG = const(25)  # of turning with no answer; that stall is 8°
-_JUMP_DEG = const(12)  # more than that stall, too
+_JUMP_CDEG = const(1200)  # more than that stall, too
 
 _GLANCE_MS = const(100)
 _SLIP_DEG = const(2)  # of correction in one glance
@@ -94,7 +95,11 @@ class Heading:
         if angle_cdeg != self._reading[0]:
             self._unseen_udeg = 0
             self._changed_ms = now_ms
-            self._correct(reading, snapshot, now_ms)
+            if (
+                -_QUICK_CDEG_S < rate_cdeg_s < _QUICK_CDEG_S
+                or abs(angle_cdeg - self._reading[0]) > _JUMP_CDEG
+            ):
+                self._correct(reading, snapshot, now_ms)
         elif not -_RATE_NOISE_CDEG_S <= rate_cdeg_s <= _RATE_NOISE_CDEG_S and not self._has_stalled():
             self._unseen_udeg += 10 * rate_cdeg_s * min(now_ms - self._read_ms, _GLANCE_MS)
         self._reading = reading
@@ -113,7 +118,7 @@ class Heading:
         )
         slack_deg = self._half_step_deg + abs(reading[1]) * _OUT_OF_STEP_MS / 100000
         if not -slack_deg <= apart_deg <= slack_deg:
-            if not -_JUMP_DEG < apart_deg < _JUMP_DEG and self._has_jumped(reading, now_ms):
+            if 100 * abs(apart_deg) > _JUMP_CDEG and self._has_jumped(reading, now_ms):
                 self._drop("jumped", 0)
                 return
             self._twist(apart_deg - slack_deg if apart_deg > 0 else apart_deg + slack_deg)
@@ -123,12 +128,14 @@ class Heading:
     def _has_jumped(self, reading: "tuple[int, int]", now_ms: int) -> bool:
         """A knock shows in the rate as well."""
         most_cdeg = max(abs(reading[1]), abs(self._reading[1])) / 1000 * (now_ms - self._read_ms)
-        return abs(reading[0] - self._reading[0]) > most_cdeg + 100 * _JUMP_DEG
+        return abs(reading[0] - self._reading[0]) > most_cdeg + _JUMP_CDEG
 
     def _judge(self, snapshot: "Snapshot", now_ms: int) -> None:
         if now_ms - self._changed_ms <= self._trusted_ms and not self._has_stalled():
             self._correct(self._reading, snapshot, now_ms)  # an angle that stands still is news too
-        wheels_deg = self._odometry.wheels_deg(snapshot)
+            wheels_deg = self._agreed_deg
+        else:
+            wheels_deg = self._odometry.wheels_deg(snapshot)
         if abs(wheels_deg - self._agreed_deg) > _FROZEN_DEG:
             self._drop("frozen", self._twist_deg - self._sound_twist_deg)
             return

@@ -21,7 +21,7 @@ _SLOT_BITS = const(14)  # the tables have a slot for every 1/128 radian
 _SLOT_MASK = const(0x3FFF)
 _PLACE_BITS = const(20)  # travel (2**-10 mm) times a sine (2**-15) is this much finer than x and y (2**-5 mm)
 _PLACE_MASK = const(0xFFFFF)
-_PLACE_UNITS_PER_MM = const(32)
+PLACE_UNITS_PER_MM = const(32)
 _LONGEST_STEP_MM = const(16)  # keeps travel times a sine below 2**30
 _LARGEST_SUM = const(1070000000)  # with a carry, still below 2**30
 
@@ -57,7 +57,8 @@ class Odometry:
         # These multiply the ticks' sum and difference, which are exact where two products would be rounded.
         self._mm_per_tick = (left_mm + right_mm) / 4, (left_mm - right_mm) / 4
         deg_per_mm = 90 / (pi * tread_mm)
-        self._deg_per_tick = (left_mm + right_mm) * deg_per_mm, (left_mm - right_mm) * deg_per_mm
+        self._mean_deg = (left_mm + right_mm) * deg_per_mm
+        self._mismatch_deg = (left_mm - right_mm) * deg_per_mm
 
         self.left_ticks = self.right_ticks = 0  # totals since start-up
         self._x = self._y = self._angle = 0
@@ -125,27 +126,18 @@ class Odometry:
 
     def measure(self, snapshot: "Snapshot") -> "tuple[float, float, float, float]":
         """x_mm, y_mm, heading_deg and distance_mm since start-up. The heading is not wrapped."""
-        x_mm, y_mm, heading_deg = self.place(snapshot)
-        return x_mm, y_mm, heading_deg, self.distance_mm(snapshot)
-
-    def place(self, snapshot: "Snapshot") -> "tuple[float, float, float]":
-        """`measure` without the distance. It is asked for in every frame, so it makes no further call."""
-        mean_deg, mismatch_deg = self._deg_per_tick
-        return (
-            snapshot[2] / _PLACE_UNITS_PER_MM,
-            snapshot[3] / _PLACE_UNITS_PER_MM,
-            (snapshot[0] - snapshot[1]) * mean_deg
-            + (snapshot[0] + snapshot[1]) * mismatch_deg
-            + snapshot[-1] / 1000,
-        )
+        x_mm, y_mm = snapshot[2] / PLACE_UNITS_PER_MM, snapshot[3] / PLACE_UNITS_PER_MM
+        return x_mm, y_mm, self.heading_deg(snapshot), self.distance_mm(snapshot)
 
     def heading_deg(self, snapshot: "Snapshot") -> float:
-        return self.wheels_deg(snapshot) + snapshot[-1] / 1000
+        left, right = snapshot[0], snapshot[1]
+        heading_deg = (left - right) * self._mean_deg + (left + right) * self._mismatch_deg
+        return heading_deg + snapshot[-1] / 1000 if snapshot[-1] else heading_deg
 
     def wheels_deg(self, snapshot: "Snapshot") -> float:
         """The heading by the wheels alone."""
-        mean_deg, mismatch_deg = self._deg_per_tick
-        return (snapshot[0] - snapshot[1]) * mean_deg + (snapshot[0] + snapshot[1]) * mismatch_deg
+        left, right = snapshot[0], snapshot[1]
+        return (left - right) * self._mean_deg + (left + right) * self._mismatch_deg
 
     def distance_mm(self, snapshot: "Snapshot") -> float:
         mean_mm, mismatch_mm = self._mm_per_tick

@@ -81,10 +81,7 @@ class Robot:
     def sense(self) -> None:
         """Does chores until the next frame is due, and then reads the sensors."""
         self._do_chores()
-        now_ms = self.hub.wait_tick()
-        while now_ms < self.now_ms + _DUE_MS:
-            now_ms = self.hub.wait_tick()
-        self._begin_frame(now_ms)
+        self._begin_frame(self.hub.wait_tick(self.now_ms + _DUE_MS))
 
     def act(self) -> None:
         """Writes the motors."""
@@ -108,27 +105,28 @@ class Robot:
 
     def _do_chores(self) -> None:
         clock_ms = self.hub.clock_ms
-        until_ms = max(self.now_ms + _DUE_MS, clock_ms() + _LEAST_SPARE_MS)
-        waiting = self.chores[:]
-        while waiting:
-            chore = waiting.pop(0)
-            if chore():
+        until_ms = clock_ms() + _LEAST_SPARE_MS
+        if until_ms < self.now_ms + _DUE_MS:
+            until_ms = self.now_ms + _DUE_MS
+        for chore in self.chores:
+            while chore():
                 if clock_ms() >= until_ms:
-                    self.chores.append(self.chores.pop(0))  # another goes first next time, so none starves
+                    if chore is not self.chores[-1]:  # it goes last from now on, so that none starves
+                        self.chores.remove(chore)
+                        self.chores.append(chore)
                     return
-                waiting.append(chore)
 
     def _begin_frame(self, now_ms: int) -> None:
-        self.dt_ms = min(now_ms - self.now_ms, _LONGEST_FRAME_MS)
-        self.now_ms = now_ms
-        if self.dt_ms >= _LATE_MS:
+        dt_ms = now_ms - self.now_ms
+        if dt_ms >= _LATE_MS:
             self.late_frames += 1
-        self.pose.refresh()
-        if self.gyro and self.gyro.device.connected:
-            self.gyro.poll(self.pose.snapshot, now_ms)
-            if self.odometry.twist_mdeg != self.pose.snapshot[4]:
-                self.pose.refresh()
-        self.pose.remember(now_ms)
+            dt_ms = min(dt_ms, _LONGEST_FRAME_MS)
+        self.dt_ms = dt_ms
+        self.now_ms = now_ms
+        snapshot = self.odometry.snapshot()
+        if self.gyro and self.gyro.poll(snapshot, now_ms):
+            snapshot = self.odometry.snapshot()
+        self.pose.begin_frame(snapshot, now_ms)
         self.buttons.poll()
         try:
             for sensor in self._polled:
@@ -192,6 +190,7 @@ class Robot:
         sensors: "list[Sonar | Threshold | Infrared]"
         sensors = [self.line, self.touch, self.front_sonar, self.left_sonar, self.ir]
         self._polled = [sensor for sensor in sensors if sensor.device.connected]
+        self._tick.watch_receivers()
         self._driving = self._motors[0].connected and self._motors[1].connected
         if self._driving and not self._tick.counting:
             try:

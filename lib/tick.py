@@ -8,6 +8,8 @@ from micropython import const
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from lib.device import Device
     from lib.infrared import Infrared
     from lib.odometry import Odometry
@@ -19,9 +21,9 @@ class Tick:
     def __init__(self, left_motor: "Device", right_motor: "Device", odometry: "Odometry", ir: "Infrared"):
         self._left_motor = left_motor
         self._right_motor = right_motor
-        self._odometry = odometry
+        self._update = odometry.update
         self._ir = ir
-        self._receivers = ir.device if ir.meters else None
+        self._read_light: "Callable[[], int] | None" = None
         self._lit = False
         self._left_count = self._right_count = 0
         self.counting = False  # both motors answer
@@ -33,23 +35,42 @@ class Tick:
         """From where the encoders now stand: a motor that has just been opened may count from anywhere."""
         self._left_count = self._left_motor.read()
         self._right_count = self._right_motor.read()
+        self._read_left = self._left_motor.reader
+        self._read_right = self._right_motor.reader
         self.counting = True
 
+    def watch_receivers(self) -> None:
+        """Call it whenever they may have been opened."""
+        receivers = self._ir.device
+        self._read_light = receivers.reader if self._ir.meters and receivers.connected else None
+
     def run(self, now_ms: int) -> None:
+        # A function is called sooner from a local name than as a method.
+        read = None
         try:
             if self.counting:
-                device = self._left_motor
-                left = device.reader()
-                device = self._right_motor
-                right = device.reader()
+                read = self._read_left
+                left = read()
+                read = self._read_right
+                right = read()
                 if left != self._left_count or right != self._right_count:
-                    self._odometry.update(left - self._left_count, right - self._right_count)
+                    self._update(left - self._left_count, right - self._right_count)
                     self._left_count = left
                     self._right_count = right
-            if self._receivers and self._receivers.connected:
-                device = self._receivers
-                light = device.reader()
+            read = self._read_light
+            if read:
+                light = read()
                 if light or self._lit:
                     self._lit = self._ir.sample(light, now_ms)
         except OSError:
-            device.connected = self.counting = False
+            self._lose(read)
+
+    def _lose(self, read: "Callable[[], int] | None") -> None:
+        self.counting = False
+        if read is self._read_light:
+            self._ir.device.connected = False
+            self._read_light = None
+        elif read is self._read_left:
+            self._left_motor.connected = False
+        else:
+            self._right_motor.connected = False

@@ -63,7 +63,7 @@ def test_a_badly_built_robot_keeps_its_heading_and_its_gyro(step_cdeg):
             bench.move(600, turn_deg_s, body_deg_s=1.04 * turn_deg_s).move(100)  # and a wrong tread
         assert (bench.heading.fault, bench.slipped) == ("", False)
         assert abs(bench.odometry.wheels_deg(bench.odometry.snapshot()) - bench.true_deg) > 20
-        assert max(bench.errors_deg) < 4.2  # in the quickest turn
+        assert max(bench.errors_deg) < 5  # at 200 °/s, where 15 ms is 3°
         assert sum(bench.errors_deg) / len(bench.errors_deg) < 1
 
 

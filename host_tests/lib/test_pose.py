@@ -97,6 +97,13 @@ def test_a_reset_can_declare_where_the_robot_was():
     assert pose.now()[:2] == pytest.approx((1000, 254), abs=1.5)
 
 
+def test_a_reset_shows_at_once_though_the_pose_was_just_asked_for():
+    pose = drive(new_pose(), [(300, 100)])
+    pose.now()
+    pose.reset(10, 20, 30)
+    assert pose.now() == pose.at(pose.snapshot) == pytest.approx((10, 20, 30))
+
+
 @given(st.lists(st.integers(18, 60), min_size=20, max_size=40), st.integers(0, 300))
 def test_a_recent_moment_is_found_however_late_the_frames_came(gaps_ms, age_ms):
     pose = new_pose()
@@ -105,8 +112,7 @@ def test_a_recent_moment_is_found_however_late_the_frames_came(gaps_ms, age_ms):
         now_ms += gap_ms
         pose.odometry.update(gap_ms, gap_ms)  # so that the count of ticks tells the time
         pose.odometry.set_twist(100 * now_ms)
-        pose.refresh()
-        pose.remember(now_ms)
+        pose.begin_frame(pose.odometry.snapshot(), now_ms)
     found = pose.snapshot_at(now_ms - age_ms)
     assert [found[0], found[4] / 100] == pytest.approx([now_ms - age_ms] * 2, abs=max(gaps_ms) / 16 + 0.5)
 
