@@ -190,7 +190,6 @@ class Robot:
         sensors: "list[Sonar | Threshold | Infrared]"
         sensors = [self.line, self.touch, self.front_sonar, self.left_sonar, self.ir]
         self._polled = [sensor for sensor in sensors if sensor.device.connected]
-        self._tick.watch_receivers()
         self._driving = self._motors[0].connected and self._motors[1].connected
         if self._driving and not self._tick.counting:
             try:

@@ -23,7 +23,7 @@ class Tick:
         self._right_motor = right_motor
         self._update = odometry.update
         self._ir = ir
-        self._read_light: "Callable[[], int] | None" = None
+        self._receivers = ir.device if ir.meters else None
         self._lit = False
         self._left_count = self._right_count = 0
         self.counting = False  # both motors answer
@@ -35,30 +35,23 @@ class Tick:
         """From where the encoders now stand: a motor that has just been opened may count from anywhere."""
         self._left_count = self._left_motor.read()
         self._right_count = self._right_motor.read()
-        self._read_left = self._left_motor.reader
-        self._read_right = self._right_motor.reader
         self.counting = True
-
-    def watch_receivers(self) -> None:
-        """Call it whenever they may have been opened."""
-        receivers = self._ir.device
-        self._read_light = receivers.reader if self._ir.meters and receivers.connected else None
 
     def run(self, now_ms: int) -> None:
         # A function is called sooner from a local name than as a method.
         read = None
         try:
             if self.counting:
-                read = self._read_left
+                read = self._left_motor.reader
                 left = read()
-                read = self._read_right
+                read = self._right_motor.reader
                 right = read()
                 if left != self._left_count or right != self._right_count:
                     self._update(left - self._left_count, right - self._right_count)
                     self._left_count = left
                     self._right_count = right
-            read = self._read_light
-            if read:
+            if self._receivers and self._receivers.connected:
+                read = self._receivers.reader
                 light = read()
                 if light or self._lit:
                     self._lit = self._ir.sample(light, now_ms)
@@ -67,10 +60,9 @@ class Tick:
 
     def _lose(self, read: "Callable[[], int] | None") -> None:
         self.counting = False
-        if read is self._read_light:
-            self._ir.device.connected = False
-            self._read_light = None
-        elif read is self._read_left:
+        if self._left_motor.connected and read is self._left_motor.reader:
             self._left_motor.connected = False
-        else:
+        elif self._right_motor.connected and read is self._right_motor.reader:
             self._right_motor.connected = False
+        else:
+            self._ir.device.connected = False
