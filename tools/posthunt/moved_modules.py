@@ -3,8 +3,11 @@
 MOVED = {
     "lib.coverage": ("lib.hunt.map.coverage",),
     "lib.echoes": ("lib.hunt.map.echoes",),
+    "lib.edges": ("lib.hunt.map.beam_edges",),
     "lib.estimator": ("lib.hunt.map.estimator",),
     "lib.field": ("lib.hunt.posts.field",),
+    "lib.fixes": ("lib.hunt.map.landmarks",),
+    "lib.helm": ("lib.steering",),
     "lib.kalman": ("lib.hunt.map.kalman",),
     "lib.lights": ("lib.hunt.map.sightings",),
     "lib.mapper": ("lib.hunt.map.mapper",),

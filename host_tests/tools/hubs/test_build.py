@@ -82,7 +82,7 @@ def test_a_launched_program_is_still_the_main_one(tmp_path, micropython_129):
     assert subprocess.check_output(command, cwd=tmp_path) == b"started\n"
 
 
-@pytest.mark.parametrize(("name", "kilobytes"), [("spike", 120), ("ev3", 200), ("ev3", 1100)])
+@pytest.mark.parametrize(("name", "kilobytes"), [("spike", 150), ("ev3", 200), ("prime", 55)])
 def test_a_program_that_will_not_fit_is_named_and_nothing_is_written(posthunt, name, kilobytes):
     result = posthunt(f"build {SMALL} --robot {name}", small="import big\n", big=long_text(kilobytes))
     assert result.exit_code == 1
@@ -142,3 +142,45 @@ def test_a_manifest_cannot_point_outside_its_folder(posthunt):
     Path("out", MANIFEST).write_text(json.dumps(listed | {"../helper.py": listed["helper.py"]}))
     assert posthunt(f"build {SMALL}").exit_code == 0
     assert Path("helper.py").exists()
+
+
+def test_force_replaces_a_file_in_the_way_but_never_the_programs_own_source(posthunt):
+    Path("out").mkdir()
+    Path("out/main.py").write_text("old")
+    assert posthunt(f"build {SMALL} --force", **WITH_HELPER).exit_code == 0
+    assert contents()["main.py"] == WITH_HELPER["small"].encode()
+    result = posthunt("build --out . --program small.py --force")
+    assert result.exit_code == 2 and "helper.py: the build is made from this file" in result.stderr
+
+
+def test_a_team_may_have_its_own_lib_under_names_that_are_free(posthunt):
+    Path("lib").mkdir()
+    Path("lib/helper.py").write_text("from lib.geometry import wrap_deg\nANGLE = wrap_deg(370)\n")
+    small = "from lib.helper import ANGLE\nfrom urandom import randint\nprint(ANGLE + randint(1, 1))\n"
+    assert posthunt(f"build {SMALL}", small=small).exit_code == 0
+    assert {"lib/helper.py", "lib/geometry.py"} < set(contents())
+    assert "11" in posthunt("sim --empty --program small.py --json").output.splitlines()
+
+    Path("lib/geometry.py").write_text("")
+    result = posthunt(f"build {SMALL}")
+    assert result.exit_code == 2 and "the name lib.geometry is taken" in result.stderr
+
+
+def test_a_program_that_lies_in_an_old_build_gets_todays_firmware(posthunt):
+    posthunt(f"build {SMALL}", small="from hw.config import Settings\nfrom lib.geometry import wrap_deg\n")
+    Path("out/lib/geometry.py").write_text("# from an earlier version\n")
+    assert posthunt("build --out again --program out/main.py").exit_code == 0
+    assert b"def wrap_deg" in contents("again")["lib/geometry.py"]
+
+
+def test_a_program_of_2_gb_gets_one_line(posthunt):
+    with Path("small.py").open("wb") as file:
+        file.truncate(2**31)
+    result = posthunt(f"build {SMALL}")
+    assert result.exit_code == 2 and "will not fit" in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_a_teams_moves_are_marked_with_their_lines_and_the_firmware_is_not(posthunt):
+    small = "from lib.moves import at\nfrom lib.rover import Rover\nRover().turn(90)\n"
+    assert posthunt(f"build {SMALL}", small=small).exit_code == 0
+    assert [path for path, text in contents().items() if b"_posthunt_at(3" in text] == ["main.py"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from posthunt.errors import BadInput, JobFailed
+from posthunt.errors import BadInput
 from posthunt.firmware import PACKAGES, firmware_root, path_of, supplied_source, teams_file
 from posthunt.hubs.language import compiled_nodes, problems
 from posthunt.runlog.line_marks import marked
@@ -80,7 +80,7 @@ def read_module(path: Path, is_teams: bool = False) -> Module:
     except UnicodeDecodeError as error:
         raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8") from error
     if len(text) > MOST_SOURCE_CHARACTERS:
-        raise JobFailed(f"{path} will not fit on a hub: it has over {MOST_SOURCE_CHARACTERS:,} characters.")
+        raise BadInput(f"{path} will not fit on a hub: it has over {MOST_SOURCE_CHARACTERS:,} characters.")
     return replace(parse_module(text, str(path)), is_a_file=True, is_teams=is_teams)
 
 

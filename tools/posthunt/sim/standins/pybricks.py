@@ -10,6 +10,7 @@ from enum import Enum
 from types import ModuleType
 from typing import Any, NoReturn
 
+from posthunt.settings import PART_KINDS
 from posthunt.sim.standins.console import Console as Console
 from posthunt.sim.standins.micropython import module
 from posthunt.sim.world import World
@@ -104,7 +105,7 @@ class Sockets:
         """Opens a sensor. The result takes a function that senses, and gives what a read would."""
         socket = self[port]
         socket.await_link()
-        if not socket.part.endswith(kind):
+        if PART_KINDS.get(socket.part) != kind:
             raise os_error(errno.ENODEV)
         restarts_at_mode_change = None
         last: dict[Any, Any] = {}
@@ -115,7 +116,7 @@ class Sockets:
                 if mode_change_ms and restarts_at_mode_change != socket.restarts:
                     socket.wait(mode_change_ms)
                     restarts_at_mode_change = socket.restarts
-                if not socket.part.endswith(kind):
+                if PART_KINDS.get(socket.part) != kind:
                     raise os_error(errno.EIO)  # it is not always ENODEV
                 last[which] = sense(socket.part)
             elif which not in last:
