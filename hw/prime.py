@@ -26,7 +26,8 @@ class Hub(PybricksHub):
     gyro_step_cdeg = 1
 
     def __init__(self, settings: "type[Settings]"):
-        x, y, z = Axis.X, Axis.Y, Axis.Z
+        axes: "Any" = Axis  # its stubs do not know that an axis can be negated
+        x, y, z = axes.X, axes.Y, axes.Z
         up = settings.gyro_up
         top = {"top": z, "bottom": -z, "front": x, "back": -x, "left": y, "right": -y}[up]
         # A heading needs only the top. Any side at right angles to it will do for the front.

@@ -3,7 +3,7 @@
 from gc import threshold  # type: ignore[attr-defined]
 
 from machine import ADC, Pin, Timer
-from micropython import alloc_emergency_exception_buf, const
+from micropython import alloc_emergency_exception_buf, const  # type: ignore[attr-defined]
 
 from hw.timer_hub import TimerHub
 from hw.xrp_devices import Gyro, Motor, Sonar, floor_reader, receivers_reader, switch_reader

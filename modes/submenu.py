@@ -8,7 +8,7 @@ from modes.standby import standby
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
     from lib.hints import Steps, Table
     from lib.program import Run
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _DOOR: "Table" = {("standby", "pressed"): "standby", ("finished", "pressed"): "standby"}
 
 
-def submenu(name: str, make_programs: "Callable[[], list[Program]]") -> Program:
+def submenu(name: str, make_programs: "Callable[[], Iterable[Program]]") -> Program:
     """The programs exist only while their menu is open, so that a contest run has their heap."""
 
     def go_in(robot: "Robot", run: "Run") -> "Steps":
@@ -27,7 +27,7 @@ def submenu(name: str, make_programs: "Callable[[], list[Program]]") -> Program:
         def go_out(robot: "Robot", run: "Run") -> "Steps":
             return _stand_by(robot, run, outer, way_in)
 
-        inner = make_programs() + [_door("back", go_out)]
+        inner = list(make_programs()) + [_door("back", go_out)]
         return _stand_by(robot, run, inner, inner[0])
 
     way_in = _door(name, go_in)

@@ -41,4 +41,4 @@ def test_the_blink_meter_reads_the_posts_program_as_its_number(monkeypatch, numb
     meter = BlinkMeter(RATES_HZ)
     for now_ms in range(0, 500, 4):
         meter.sample(duty_each_us[1000 * now_ms], now_ms)
-    assert meter.number == number
+    assert meter.number() == number

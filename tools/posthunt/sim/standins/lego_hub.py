@@ -79,6 +79,7 @@ def hub_module(world: World) -> ModuleType:
 
 def _motion(world: World) -> SimpleNamespace:
     face_taken_as_up = "top"
+    zero_deg: float | None = None
     if world.robot.ports.gyro:
         world.learn_gyro_bias_at_rest()
 
@@ -101,7 +102,6 @@ def _motion(world: World) -> SimpleNamespace:
     def gyroscope(filtered: bool = False) -> tuple[int, int, int]:
         return 0, 0, round(-share() * world.gyro.rate_deg_s())
 
-    zero_deg: float | None = None
     return SimpleNamespace(align_to_model=align_to_model, yaw_pitch_roll=yaw_pitch_roll, gyroscope=gyroscope)
 
 
