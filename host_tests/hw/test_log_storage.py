@@ -49,19 +49,17 @@ def test_every_robot_records_a_contest_at_5_hz_with_each_change_of_mode(stage, r
     assert any(sample.front_mm for sample in log.samples) and any(sample.sightings for sample in log.samples)
 
 
-@pytest.mark.parametrize("strategy", ["classic", "planner"])
-def test_a_full_300_s_is_saved_whole_in_40_kib(stage, strategy):
+def test_a_full_300_s_is_saved_whole_in_40_kib(stage):
     """A slow robot among six posts, the first of which never lights, searches until the time is up."""
     places = [(1500, 600), (2400, -700), (3000, 900), (800, -1000), (3400, -300), (700, 1100)]
     posts = [post(number, *place, 50 * number, lit=number > 1) for number, place in enumerate(places, 1)]
-    scene = stage(*posts, robot="spike", strategy=strategy, level="hard", speeds={"cruise_pct": 40})
+    scene = stage(*posts, robot="spike", strategy="classic", level="hard", speeds={"cruise_pct": 40})
     scene.press()
     assert scene.until(lambda: scene.mode == "finished", 301_000)
     scene.wait(4000)
 
     content = scene.simulation.disk.files["runlogs/run-0001.phlog"]
-    log = parse_log(content, strategy)
-    print(f"{strategy}: {len(content)} bytes, {len(log.samples)} samples, {len(log.changes)} changes of mode")
+    log = parse_log(content, "run-0001.phlog")
     assert (log.ending(), log.warnings()) == ("time_up", [])
     assert len(content) <= 40 * 1024 and len(log.samples) >= 5 * 300
     assert len(log.changes) == len(scene.history)

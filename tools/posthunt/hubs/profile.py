@@ -40,6 +40,7 @@ class Profile:
     ir: Literal["seeker", "receivers"] | None  # None: it cannot read the posts, and so cannot hunt
     gyro_faces: tuple[str, ...] = FACES  # those that may point up
     sonar_holds_echoes: bool = False  # some of its sonars repeat an echo that they have lost
+    pings_sonar: bool = False  # the adapter triggers each ping, so a sonar has no refresh of its own
     hold_ms: int = 0  # where there is only a centre button, how long a finger holds it for another
 
     # How a program gets there

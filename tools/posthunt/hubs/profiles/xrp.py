@@ -66,6 +66,7 @@ PROFILE = Profile(
     },
     ir="receivers",
     gyro_faces=("top", "bottom"),
+    pings_sonar=True,
     hold_ms=750,
     dialect=RP2,
     mpy_version=6,
