@@ -116,7 +116,7 @@ def test_a_slippery_floor_is_not_taken_for_wrong_figures_or_wrong_readings():
     asked = 0
     while request := procedure.request():
         assert request.course.startswith("return")
-        assert "the left wheel against the right only to" in request.reason
+        assert "Unsure of the left wheel against the right" in request.reason
         asked += 1
         procedure.readings.append(Reading(request.course, 0, 150 * (-1) ** (asked // 2)))
     assert asked == MOST_EXTRA_RUNS

@@ -20,7 +20,7 @@ _AIM = np.array([0, 0, math.radians(2)])
 ROUGH_VARIANCES = np.array([3, 2, 1]) ** 2  # of the levels, for a dusty floor and a hurried hand
 
 # Before any run is seen, each level is thought to be about this, give or take a factor of two.
-_LIKELY_LEVELS = np.array([1.6, 1.1, 0.7])
+_LIKELY_LEVELS = np.array([2.0, 1.1, 0.7])
 _DOUBLINGS = np.array(list(product(np.linspace(-3, 3, 7), repeat=3)))
 _VARIANCES = (_LIKELY_LEVELS * 2**_DOUBLINGS) ** 2
 

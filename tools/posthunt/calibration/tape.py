@@ -25,8 +25,9 @@ MOST_EXTRA_RUNS = 4
 _FIRST_RUNS = ("line", "line", "return left", "return right", "spin left", "spin right")
 _GYRO_RUNS = ("gyro left", "gyro right")
 
-# A change is made only as far as it is this many standard errors from doing harm: 199 times in 200.
-_SURE_SIGMAS = 2.6
+# A change is made only as far as it is this many standard errors from doing harm.
+_SURE_SIGMAS = 3.0
+_SUSPECT_SIGMAS = 2, 5  # a change of this size may be real, and another run would tell
 _GYRO_READING_MM = 14  # the error of a gyro's run: the hand's, and a coarse gyro's step
 _GYRO_RUNS_AGREE_SIGMAS = 3.5
 
@@ -150,15 +151,7 @@ class Procedure:
                 f"{one.name} disagrees with the others, and was left out." for one in found.outliers
             ]
 
-        excess = REACH_95 * sigmas / [unknown.good_enough for unknown in _UNKNOWNS]
-        unsure = {
-            _UNKNOWNS[
-                index
-            ].kind: f"It knows {_UNKNOWNS[index].words} only to {REACH_95 * sigmas[index]:.2%}."
-            for index in np.argsort(-excess)
-            if excess[index] > 1
-        }
-        return result, disputes or unsure
+        return result, disputes or _doubts(seen, sigmas)
 
     def _trial(self, number: int, reading: Reading) -> Trial:
         ahead_mm, turn_deg = self.courses[reading.course]
@@ -190,6 +183,19 @@ class Procedure:
 
 def _kind(course: str) -> str:
     return course.split()[0]
+
+
+def _doubts(seen: Floats, sigmas: Floats) -> dict[str, str]:
+    """For each kind of course that is wanted again, the reason. The least known comes first."""
+    doubts = {}
+    excess = REACH_95 * sigmas / [unknown.good_enough for unknown in _UNKNOWNS]
+    for index in np.argsort(-excess):
+        words, kind, good_enough = _UNKNOWNS[index]
+        off, sigma = abs(seen[index]), sigmas[index]
+        is_suspect = off > good_enough / 2 and _SUSPECT_SIGMAS[0] < off / sigma < _SUSPECT_SIGMAS[1]
+        if is_suspect or excess[index] > 1:
+            doubts[kind] = f"Unsure of {words}: it was off by {off:.2%} ± {REACH_95 * sigma:.2%}."
+    return doubts
 
 
 def _sure_part(seen: Floats, sigmas: Floats) -> Floats:
