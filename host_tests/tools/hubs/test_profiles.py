@@ -1,5 +1,7 @@
 """A hub is one adapter, one profile and one row; a part is one row."""
 
+import re
+
 import pytest
 
 from posthunt.errors import BadInput
@@ -18,6 +20,15 @@ def spike(**tables):
 def test_each_hub_has_its_adapter_and_its_page(name):
     assert (firmware_root() / f"hw/{name}.py").is_file() and (firmware_root() / f"docs/{name}.md").is_file()
     assert load_robot(name).profile is PROFILES[name]
+
+
+def test_no_code_compares_anything_with_a_hubs_name():
+    root = firmware_root()
+    files = [file for folder in ("lib", "modes", "hw", "tools") for file in (root / folder).rglob("*.py")]
+    names = "|".join(PROFILES)
+    comparison = re.compile(rf"""(==|!=|\bcase|startswith\() ?"({names})"|\bif .* in [(\[{{]"({names})\"""")
+    assert comparison.search('if hub == "ev3":')
+    assert [file.name for file in files if comparison.search(file.read_text(encoding="utf-8"))] == []
 
 
 def test_an_unknown_hub_is_an_error():
