@@ -14,12 +14,16 @@ from lib.wheel import Wheel
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from lib.hints import Hub, Settings, Snapshot
 
-_MEND_MS = const(30)  # lost way is made up over a frame and this much: encoders and duties both come late
 _HEADROOM_PCT = const(95)  # of the power allowed, plan on this much: the rest is for corrections
 _LONGEST_FRAME_MS = const(80)  # a longer one was a pause, and says nothing of the next
-_WORTH_A_PULSE_PCT = const(55)  # of a pulse's travel. Being less far out than this, a pulse would not help
+_JITTER_MS = const(2)
+_ODD_FRAMES_IGNORED = const(2)
+_MOST_BEHIND_UM = const(2000000)  # only wheels that defy their duty get this far from the plan
+_MOST_DUTY = const(20000)  # per mille: asking for more changes nothing, and could overflow
 
 _BRAKED = const(0)
 _OPEN_LOOP = const(1)
@@ -32,12 +36,14 @@ class Axis:
         self.speed_mm_s = 0  # the plan's speed, which ramps toward the wanted one
         self.behind_um = 0  # how far the robot is behind the plan
         self.moved_um = 0  # since `Drive.begin`
-        self.coast_um = 0  # how much further it would roll, if braked now
+        self.change_mm_s = 0  # of the plan's speed, in this frame
 
-    def rests_at(self, goal_um: int, within_um: int) -> bool:
-        """It is there, and would stay there if braked."""
-        short_um = goal_um - self.moved_um
-        return max(abs(short_um), abs(short_um - self.coast_um), abs(self.coast_um)) <= within_um
+    def wait(self, denied: int, step_um: int) -> None:
+        """Holds the plan back by a duty that was denied, of which 64 would have covered `step_um`."""
+        if denied:
+            self.behind_um = _within(
+                self.behind_um - (_within(denied, _MOST_DUTY) * step_um >> 6), _MOST_BEHIND_UM
+            )
 
 
 class Drive:
@@ -51,11 +57,12 @@ class Drive:
         self.turn = Axis()
         self.frame_ms = 20  # how long the next duties are likely to last
         self.measuring = False  # from `begin` until the brake
-        self._four_frames_ms = 4 * self.frame_ms
+        self._odd_frames = 0
         self._state = _BRAKED
-        self._limit_pct = 100
-        self._odd_um = 0
-        self._sensed = False
+        self._limit = 1000  # per mille
+        self._odd_um = self._twist_mdeg = 0
+        self._paused = False
+        self.on_pause: "list[Callable[[], None]]" = []  # to brake other motors, while no frames run
 
     def set_battery(self, battery_mv: int) -> None:
         self.left.set_battery(battery_mv)
@@ -73,10 +80,19 @@ class Drive:
         return min(self._ramp_mm_s2, 1000 * self.top_speed_mm_s(power_pct) // lag_ms or 1)
 
     def finest_um(self) -> int:
-        """How near to a goal the wheels can be brought: they move by pulses, and are seen by ticks."""
-        left = self.left
-        pulse_um = max(left.pulse, self.right.pulse) * left.top_mm_s // 100 * self.frame_ms // 10
-        return max(pulse_um * 2 // 3, left.tick_um * 5 // 4, self.frame_ms)
+        return max(self.left.finest_um(), self.right.finest_um())
+
+    def rests_at(self, forward_um: int, turn_um: int, within_um: int) -> bool:
+        """It has moved that far since `begin`, and would stay there if braked."""
+        left_um = self.left.coast_um
+        right_um = self.right.coast_um
+        for short_um, coast_um in (
+            (forward_um - self.forward.moved_um, left_um + right_um >> 1),
+            (turn_um - self.turn.moved_um, left_um - right_um >> 1),
+        ):
+            if max(abs(short_um), abs(short_um - coast_um), abs(coast_um)) > within_um:
+                return False
+        return True
 
     def begin(self) -> None:
         """Starts a measured move from where the robot really is, at the speed it has."""
@@ -88,7 +104,8 @@ class Drive:
         """Ramps to these speeds and holds them, never above that duty."""
         self.forward.wanted_mm_s = round(forward_mm_s)
         self.turn.wanted_mm_s = round(turn_mm_s)
-        self._limit_pct = power_pct
+        self._limit = 10 * power_pct
+        self.left.limit_pct = self.right.limit_pct = power_pct
         self._state = _CLOSED_LOOP
 
     def set_duties(self, left_pct: int, right_pct: int) -> None:
@@ -107,10 +124,12 @@ class Drive:
         """Brakes now, but takes the same move up again, from rest, on the next step."""
         self._hub.brake()
         self.forward.speed_mm_s = self.turn.speed_mm_s = 0
-        for wheel in (self.left, self.right):
-            wheel.lose_track()
-            if self._state == _CLOSED_LOOP:
-                wheel.rest()
+        self._paused = True
+        if self._state == _CLOSED_LOOP:
+            self.left.rest()
+            self.right.rest()
+        for brake in self.on_pause:
+            brake()
 
     def _drop_plan(self) -> None:
         for axis in (self.forward, self.turn):
@@ -122,90 +141,95 @@ class Drive:
 
     def sense(self, snapshot: "Snapshot", dt_ms: int) -> None:
         """At the start of a frame: how far the wheels and the plan have each gone in the last one."""
-        if self._sensed:
-            return
-        self._sensed = True
-        left = self.left
-        right = self.right
-        forward = self.forward
-        turn = self.turn
-        left.sense(snapshot[0], dt_ms)
-        right.sense(snapshot[1], dt_ms)
-        if dt_ms < _LONGEST_FRAME_MS:
-            self._four_frames_ms += dt_ms - self.frame_ms
-            self.frame_ms = self._four_frames_ms >> 2
-        both_um = left.rolled_um + right.rolled_um + self._odd_um
-        self._odd_um = both_um & 1  # dropped, this half would bend every straight line
-        forward_um = both_um >> 1
-        turn_um = forward_um - right.rolled_um
-        forward.coast_um = left.coast_um + right.coast_um >> 1
-        turn.coast_um = forward.coast_um - right.coast_um
+        if self._paused:
+            self.left.lose_track()
+            self.right.lose_track()
+        if -_JITTER_MS <= dt_ms - self.frame_ms <= _JITTER_MS:
+            self._odd_frames = 0
+        else:
+            self._note_odd_frame(dt_ms)
+        right_um = self.right.sense(snapshot[1], dt_ms)
+        forward_um = self.left.sense(snapshot[0], dt_ms) + right_um + self._odd_um
+        self._odd_um = forward_um & 1  # dropped, this half would bend every straight line
+        forward_um >>= 1
+        turn_um = forward_um - right_um
+        if snapshot[4] != self._twist_mdeg:  # what the gyro has felt and the wheels have not
+            turn_um += round((snapshot[4] - self._twist_mdeg) * self.mm_per_deg)
+            self._twist_mdeg = snapshot[4]
         if self.measuring:
-            forward.moved_um += forward_um
-            turn.moved_um += turn_um
+            self.forward.moved_um += forward_um
+            self.turn.moved_um += turn_um
         if self._state == _CLOSED_LOOP:
-            forward.behind_um += forward.speed_mm_s * dt_ms - forward_um
-            turn.behind_um += turn.speed_mm_s * dt_ms - turn_um
+            self.forward.behind_um += self.forward.speed_mm_s * dt_ms - forward_um
+            self.turn.behind_um += self.turn.speed_mm_s * dt_ms - turn_um
 
-    def step(self, snapshot: "Snapshot", dt_ms: int) -> None:
+    def step(self, _snapshot: "Snapshot | None" = None, _dt_ms: int = 0) -> None:
         """At the end of a frame: writes the duties."""
-        self.sense(snapshot, dt_ms)
-        self._sensed = False
+        self._paused = False
         if self._state == _CLOSED_LOOP:
             self._control()
         elif self._state == _BRAKED:
             return
         self._hub.set_duties(self.left.duty_pct, self.right.duty_pct)
 
+    def _note_odd_frame(self, dt_ms: int) -> None:
+        """Follows frames that stay longer or shorter, but not one pause."""
+        self._odd_frames += 1
+        if self._odd_frames > _ODD_FRAMES_IGNORED:
+            self.frame_ms = self.frame_ms + min(dt_ms, _LONGEST_FRAME_MS) >> 1
+            self.left.set_frame(self.frame_ms)
+            self.right.set_frame(self.frame_ms)
+
     def _control(self) -> None:
         forward = self.forward
         turn = self.turn
-        frame_ms = self.frame_ms
-
-        # Both axes share one ramp, which limits each wheel and keeps the shape of a curve.
-        forward_mm_s = forward.speed_mm_s
-        turn_mm_s = turn.speed_mm_s
-        forward_change = forward.wanted_mm_s - forward_mm_s
-        turn_change = turn.wanted_mm_s - turn_mm_s
-        if forward_change or turn_change:
-            turn_size = turn_change if turn_change > 0 else -turn_change
-            wanted = turn_size + (forward_change if forward_change > 0 else -forward_change)
-            allowed = self._ramp_mm_s2 * frame_ms // 1000
-            if wanted > allowed:
-                share = (turn_size * allowed + (wanted >> 1)) // wanted
-                turn_change = share if turn_change > 0 else -share
-                forward_change = allowed - share if forward_change > 0 else share - allowed
-            forward.speed_mm_s += forward_change
-            turn.speed_mm_s += turn_change
-
-        mend_ms = frame_ms + _MEND_MS
-        forward_um = forward.behind_um
-        turn_um = turn.behind_um
+        forward.change_mm_s = forward.wanted_mm_s - forward.speed_mm_s
+        turn.change_mm_s = turn.wanted_mm_s - turn.speed_mm_s
+        if forward.change_mm_s or turn.change_mm_s:
+            self._ramp()
         left = self.left.demand(
-            forward_mm_s + turn_mm_s, forward_change + turn_change, forward_um + turn_um, frame_ms, mend_ms
+            forward.speed_mm_s + turn.speed_mm_s,
+            forward.change_mm_s + turn.change_mm_s,
+            forward.behind_um + turn.behind_um,
         )
         right = self.right.demand(
-            forward_mm_s - turn_mm_s, forward_change - turn_change, forward_um - turn_um, frame_ms, mend_ms
+            forward.speed_mm_s - turn.speed_mm_s,
+            forward.change_mm_s - turn.change_mm_s,
+            forward.behind_um - turn.behind_um,
         )
-        limit_pct = self._limit_pct
-        limit = 10 * limit_pct
-        if not (-limit <= left <= limit and -limit <= right <= limit):
-            left, right = self._give_way(left, right, limit)
-        worth_a_pulse_pct = _WORTH_A_PULSE_PCT * frame_ms // mend_ms
-        self.left.power(left, limit_pct, worth_a_pulse_pct)
-        self.right.power(right, limit_pct, worth_a_pulse_pct)
+        forward.speed_mm_s += forward.change_mm_s
+        turn.speed_mm_s += turn.change_mm_s
+        limit = self._limit
+        if -limit <= left <= limit and -limit <= right <= limit:
+            self.left.power(left)
+            self.right.power(right)
+        else:
+            self._give_way(left + right >> 1, left - right >> 1)
 
-    def _give_way(self, left: int, right: int, limit: int) -> "tuple[int, int]":
-        """Both duties within the limit. Speed gives way first, so that the heading holds.
+    def _ramp(self) -> None:
+        """Both axes share one ramp, which limits each wheel and keeps the shape of a curve."""
+        forward = self.forward.change_mm_s
+        turn = self.turn.change_mm_s
+        wanted = (forward if forward > 0 else -forward) + (turn if turn > 0 else -turn)
+        allowed = self._ramp_mm_s2 * self.frame_ms // 1000
+        if wanted > allowed:
+            share = ((turn if turn > 0 else -turn) * allowed + (wanted >> 1)) // wanted
+            self.turn.change_mm_s = share if turn > 0 else -share
+            self.forward.change_mm_s = allowed - share if forward > 0 else share - allowed
+
+    def _give_way(self, asked_forward: int, asked_turn: int) -> None:
+        """Keeps both duties within the limit. Speed gives way first, so that the heading holds.
 
         The plan waits by as much as the motors were denied, so it never runs away from a blocked wheel.
         """
-        asked_turn = left - right >> 1
-        asked_forward = left + right >> 1
-        turn = limit if asked_turn > limit else -limit if asked_turn < -limit else asked_turn
-        room = limit - abs(turn)
-        forward = room if asked_forward > room else -room if asked_forward < -room else asked_forward
-        full_um = self.left.top_mm_s * self.frame_ms // 10
-        self.forward.behind_um -= (asked_forward - forward) * full_um // 100
-        self.turn.behind_um -= (asked_turn - turn) * full_um // 100
-        return forward + turn, forward - turn
+        turn = _within(asked_turn, self._limit)
+        forward = _within(asked_forward, self._limit - (turn if turn > 0 else -turn))
+        step_um = self.left.top_mm_s * self.frame_ms >> 4
+        self.forward.wait((asked_forward - forward), step_um)
+        self.turn.wait((asked_turn - turn), step_um)
+        self.left.power(forward + turn)
+        self.right.power(forward - turn)
+
+
+def _within(value: int, limit: int) -> int:
+    return limit if value > limit else -limit if value < -limit else value

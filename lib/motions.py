@@ -69,8 +69,7 @@ def move(
     turning = abs(turn_mm) > abs(forward_mm)
     lead, other = (drive.turn, drive.forward) if turning else (drive.forward, drive.turn)
     goal_um = round(1000 * (turn_mm if turning else forward_mm))
-    other_goal_um = round(1000 * (forward_mm if turning else turn_mm))
-    ratio = other_goal_um / goal_um if goal_um else 0
+    ratio = 1000 * (forward_mm if turning else turn_mm) / goal_um if goal_um else 0
     share = 1 / (1 + abs(ratio))  # of the faster wheel's speed, that is the leading axis's
     braking_mm_s2 = _BRAKING_SHARE * share * drive.braking_mm_s2(power_pct)
     top_mm_s = share * min(speed_mm_s, drive.top_speed_mm_s(power_pct))
@@ -79,7 +78,6 @@ def move(
     bend_ms = 3 * drive.left.lag_ms // 2 + 2 * drive.frame_ms
     settling_ms = 0
 
-    drive.sense(robot.pose.snapshot, robot.dt_ms)
     drive.begin()
     while True:
         planned_um = lead.moved_um + lead.behind_um
@@ -88,7 +86,7 @@ def move(
         if to_go_um < _ARRIVING_MM_S * frame_ms:
             within_um = drive.finest_um() * (_PATIENT_MS + min(settling_ms, _PATIENT_MS)) // _PATIENT_MS
             settling_ms += robot.dt_ms
-            if lead.rests_at(goal_um, within_um) and other.rests_at(other_goal_um, within_um):
+            if drive.rests_at(round(1000 * forward_mm), round(1000 * turn_mm), within_um):
                 outcome = "done"
                 break
         # The fastest speed that can be held for a frame and then lost, a step a frame, by the goal.
@@ -104,7 +102,6 @@ def move(
         else:
             drive.go(speed, other_speed, power_pct)
         yield None
-        drive.sense(robot.pose.snapshot, robot.dt_ms)
         left_ms -= robot.dt_ms
         if robot.in_contact() or left_ms <= 0:
             outcome = "contact" if left_ms > 0 else "timed_out"

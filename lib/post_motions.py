@@ -6,76 +6,127 @@ from lib.motions import straight, turn
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Steps
+    from lib.hints import Steps, Watch
     from lib.robot import Robot
 
 _BACK_OFF_MM = const(110)  # leaves room to turn
-_SWEEP_DEG = const(65)  # each way: past the edge of the widest beam, for a post met by a corner
-_SWEEP_DEG_S = const(110)
-_PAST_DEG = const(8)
-_LONE_DEG = const(19)  # from the next echo: further than two lost ones would explain
+_SEARCH_DEG = const(65)  # each way, for a post that is not heard at first
+_CLEAR_DEG = const(95)  # this far round, even the widest beam has left a post that was met by a corner
+_WIDEST_ECHO_DEG = const(135)
+_STEP_DEG = const(4)  # between two readings, while an edge is sought
+_SILENT_READINGS = const(3)  # running; fewer may be lost echoes
+_CONFIRMING_READINGS = const(5)  # a true echo comes again within this many
+_SAME_ECHO_MM = const(45)
 _SAME_POST_MM = const(130)
 _DARK_MS = const(500)  # signals are lost in spells of 100 ms; five running are one in 100 000 on a bad day
+_NAMELESS_MS = const(1000)  # bounced light has no number either, but does not add up to this
 
 
 def square_up(robot: "Robot") -> "Steps":
     """After touching a post: backs off, and turns to face its centre."""
     outcome = yield from straight(robot, -_BACK_OFF_MM)
-    if outcome == "done":
-        outcome = yield from face_echo(robot, _BACK_OFF_MM + robot.settings.nose_mm, _PAST_DEG)
-    if outcome == "done":  # the last turn goes the way of the sweep, so that the gears' backlash cancels
-        outcome = yield from turn(robot, _PAST_DEG)
-    return outcome
-
-
-def face_echo(robot: "Robot", within_mm: float, left_deg: int = 0) -> "Steps":
-    """Sweeps the front sonar across a post about that near, and turns to its middle, or that far left."""
-    sonar = robot.front_sonar
-    headings_deg = []
-    count = sonar.count
-
-    def listen() -> "str | None":
-        nonlocal count
-        if sonar.count != count:
-            count = sonar.count
-            if sonar.reading_mm < within_mm + _SAME_POST_MM:
-                headings_deg.append(robot.pose.odometry.measure(sonar.taken_from)[2])
-        return None
-
-    outcome = yield from turn(robot, -_SWEEP_DEG)
-    if outcome == "done":
-        outcome = yield from turn(robot, 2 * _SWEEP_DEG, _SWEEP_DEG_S, listen)
     if outcome != "done":
         return outcome
-    # An end that stands alone is a false reading, not the post.
-    for end, inner in ((0, 1), (-1, -2)):
-        if len(headings_deg) > 2 and abs(headings_deg[end] - headings_deg[inner]) > _LONE_DEG:
-            headings_deg.pop(end)
-    if len(headings_deg) < 2:
-        yield from turn(robot, -_SWEEP_DEG)
-        return "lost"
-    now_deg = robot.pose.odometry.measure(robot.pose.snapshot)[2]
-    return (yield from turn(robot, (headings_deg[0] + headings_deg[-1]) / 2 - left_deg - now_deg))
+    return (yield from face_echo(robot, _BACK_OFF_MM + robot.settings.nose_mm))
+
+
+def face_echo(robot: "Robot", within_mm: float) -> "Steps":
+    """Turns to the middle of the echo of a post about that near, or back again if it is "lost".
+
+    Each edge is found by turning into the echo from outside. So the sonar's delay cancels, whatever it is,
+    and so does its beam's width; and an echo that it holds after losing it does no harm.
+    """
+    ear = _Ear(robot, within_mm + _SAME_POST_MM)
+    began_deg = _heading_deg(robot)
+    edges_deg: "list[float]" = []
+    while len(edges_deg) < 2:  # the left edge first
+        outside_deg = edges_deg[0] + _WIDEST_ECHO_DEG if edges_deg else began_deg - _CLEAR_DEG
+        outcome = yield from ear.sweep(outside_deg, 3 * _STEP_DEG, ear.has_left)
+        if outcome in ("done", "left"):
+            inside_deg = edges_deg[0] - _SEARCH_DEG if edges_deg else began_deg + _SEARCH_DEG
+            outcome = yield from ear.sweep(inside_deg, _STEP_DEG, ear.has_entered)
+        if outcome == "done":
+            yield from turn(robot, began_deg - _heading_deg(robot))
+            return "lost"
+        if outcome != "entered":
+            return outcome
+        edges_deg.append(ear.edge_deg)
+    return (yield from turn(robot, sum(edges_deg) / 2 - _heading_deg(robot)))
+
+
+def _heading_deg(robot: "Robot") -> float:
+    return robot.odometry.heading_deg(robot.pose.snapshot)
+
+
+class _Ear:
+    """Listens to the front sonar for a near echo, during a turn."""
+
+    def __init__(self, robot: "Robot", near_mm: float):
+        self._robot = robot
+        self._near_mm = near_mm
+        self._has_heard = False
+        self._silent = 0
+        self._echoes: "list[tuple[int, int, float]]" = []  # each one's count, reading_mm and heading_deg
+        self.edge_deg = 0.0
+
+    def sweep(self, to_deg: float, step_deg: int, judge: "Watch") -> "Steps":
+        robot = self._robot
+        sonar = robot.front_sonar
+        count = sonar.count
+        self._silent = 0
+        self._echoes = []
+
+        def watch() -> "str | None":
+            nonlocal count
+            if sonar.count == count:
+                return None
+            count = sonar.count
+            return judge()
+
+        return turn(robot, to_deg - _heading_deg(robot), 1000 * step_deg / sonar.refresh_ms, watch)
+
+    def has_left(self) -> "str | None":
+        self._silent += 1
+        if self._robot.front_sonar.reading_mm < self._near_mm:
+            self._has_heard = True
+            self._silent = 0
+        return "left" if self._has_heard and self._silent >= _SILENT_READINGS else None
+
+    def has_entered(self) -> "str | None":
+        """An echo counts once another like it follows: a false one stands alone."""
+        sonar = self._robot.front_sonar
+        if sonar.reading_mm >= self._near_mm or sonar.is_doubtful:
+            return None
+        for count, reading_mm, heading_deg in self._echoes:
+            is_recent = sonar.count - count <= _CONFIRMING_READINGS or sonar.may_hold
+            if is_recent and abs(sonar.reading_mm - reading_mm) < _SAME_ECHO_MM:
+                self.edge_deg = heading_deg
+                return "entered"
+        heading_deg = self._robot.odometry.heading_deg(sonar.taken_from)
+        self._echoes.append((sonar.count, sonar.reading_mm, heading_deg))
+        return None
 
 
 def confirm_dark(robot: "Robot", number: int, back_off_mm: float = 0) -> "Steps":
     """Backs off, watching the post for longer than a signal stays lost: "dark" or "still_lit"."""
     ir = robot.ir
     count = ir.count + 1  # the next look may still hold light from before the press
-    lit = False
-    watched_ms = 0
+    named = False
+    dark_ms = nameless_ms = 0
 
     def watch() -> "str | None":
-        nonlocal count, lit, watched_ms
-        watched_ms += robot.dt_ms
-        if ir.count > count:
-            count = ir.count
-            seen = ir.toward(0)
-            lit = lit or number in seen or 0 in seen
+        nonlocal named, dark_ms, nameless_ms
+        seen = ir.toward(0) if ir.count > count else []
+        named = named or number in seen
+        if 0 in seen:
+            nameless_ms += robot.dt_ms
+        else:
+            dark_ms += robot.dt_ms
         return None
 
-    yield from straight(robot, -back_off_mm, watch=watch)
-    while watched_ms < _DARK_MS and not lit:
+    if back_off_mm:
+        yield from straight(robot, -back_off_mm, watch=watch)
+    while dark_ms < _DARK_MS + nameless_ms // 2 and nameless_ms < _NAMELESS_MS and not named:
         yield None
         watch()
-    return "still_lit" if lit else "dark"
+    return "still_lit" if named or nameless_ms >= _NAMELESS_MS else "dark"

@@ -1,267 +1,300 @@
-"""The robot, for a team's own program. Every call returns when its work is done. See docs/api.md."""
+"""The robot, for a team's own program. Every call returns when its work is done. See docs/api.md.
+
+A build leaves out the calls that the program never names, and the modules that only those calls use.
+"""
 
 from micropython import const
 
+from lib.arguments import (
+    FURTHEST_MM,
+    LONGEST_MS,
+    MOST_DEG,
+    check,
+    check_choice,
+    check_place,
+    check_power,
+    check_speed,
+)
+from lib.attachment import Attachment
+from lib.course import Course
 from lib.device import Fault
-from lib.geometry import RAD_PER_DEG
-from lib.motions import circle, come_to_rest, straight, turn, wait
+from lib.geometry import RAD_PER_DEG, wrap_deg
+from lib.line_motions import follow_line, square_on_line
+from lib.mission_menu import play_menu
 from lib.post_motions import confirm_dark, square_up
-from lib.robot import Robot
-from lib.waypoints import go_to
+from lib.session import Session
+from lib.tracks import moved
+from lib.wall_motions import square_on_wall
+from lib.waypoints import checked_places, go_through
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterable
-    from typing import Any, TypeVar
+    from collections.abc import Callable, Iterable
 
-    from lib.hints import Hub, Settings
+    from lib.session import Until
 
-    Result = TypeVar("Result")
-
-_WEAKEST_PCT = const(20)
-_FURTHEST_MM = const(100000)  # keeps every move within the hubs' small integers
-_MOST_DEG = const(36000)
-_LONGEST_WAIT_MS = const(3600000)
-_SHOW_CAUSE_MS = const(30000)  # Pybricks takes its screen back when a program ends
-_WARM_UP_MS = const(500)  # of a sensor: two windows of the blink meter
-_OUTSIDE = "use the robot only inside: with Rover(Hub, Settings) as robot"
+_SEARCH_MM = const(2000)  # for a wall or a line: most of a table's length
+_LEAST_APART_MM = const(20)  # two floor sensors, to tell a direction
+_RESERVE_PCT = const(160)  # a given speed gets this much of the duty that it needs on a free floor
 
 
-class Rover:
+class Rover(Session):
     """`with Rover(Hub, Settings) as robot:` waits for the button, and stops the motors however it is left."""
-
-    def __init__(self, open_hub: "Callable[[Settings], Hub]", settings: "Settings"):
-        self._hub = open_hub(settings)
-        self._settings = settings
-        self._lines: "list[str]" = []
-        self._robot: "Robot | None" = None
-
-    def __enter__(self) -> "Rover":
-        try:
-            self._robot = robot = Robot(self._hub, self._settings)
-            robot.connect(("left_motor", "right_motor"))
-            if "touch" in self._settings.ports:
-                robot.try_to_connect(("touch",), 0)  # without it, the wheels still feel contact
-            self.show("ready")
-            self.wait_for_button()
-            self.show()
-            robot.drive.set_battery(self._hub.battery_mv())
-            self.reset()
-        except BaseException as error:
-            self.__exit__(None, error, None)
-            raise
-        return self
-
-    def __exit__(self, _kind: "Any", error: "BaseException | None", _trace: "Any") -> None:
-        try:
-            self._hub.brake()
-            if error is None:
-                self._hub.show(self._lines + ["done"])
-                return
-            self._hub.show(["Stopped:", str(error) if isinstance(error, Fault) else repr(error)])
-            if isinstance(error, Exception):  # Ctrl-C and the hub's stop button are never kept waiting
-                self._hold_display()
-        finally:
-            self._robot = None
-            self._hub.stop()
 
     # Where the robot is. Each reading lets one tick pass, so a loop that only reads keeps the robot going.
 
     def pose(self) -> "tuple[float, float, float]":
         """x_mm forward, y_mm to the right, and heading_deg, clockwise and not wrapped."""
-        self._tick()
-        return self._live().pose.now()
+        return self._tick().pose.now()
 
     def heading_deg(self) -> float:
-        return self.pose()[2]
+        return self._tick().pose.now()[2]
 
     def distance_mm(self) -> float:
         """The mean travel of both wheels; reversing takes from it."""
-        self._tick()
-        return self._live().pose.distance_mm()
+        return self._tick().pose.distance_mm()
 
     def reset(self, x_mm: float = 0, y_mm: float = 0, heading_deg: float = 0) -> None:
         """Declares where the robot now is, and counts distance from here."""
-        _check_place(x_mm, y_mm)
-        _check("heading_deg", heading_deg, -_MOST_DEG, _MOST_DEG)
-        self._tick()
-        self._live().pose.reset(x_mm, y_mm, heading_deg)
-        self._live().pose.reset_distance()
+        check_place(x_mm, y_mm)
+        check("heading_deg", heading_deg, -MOST_DEG, MOST_DEG)
+        pose = self._tick().pose
+        pose.reset(x_mm, y_mm, heading_deg)
+        pose.reset_distance()
+        self._meant = None if self._rolling else (x_mm, y_mm, heading_deg)
+        self._log.declared()
+
+    def correct(
+        self, x_mm: "float | None" = None, y_mm: "float | None" = None, heading_deg: "float | None" = None
+    ) -> None:
+        """Declares only the parts of the pose that are given."""
+        check_place(0 if x_mm is None else x_mm, 0 if y_mm is None else y_mm)
+        check("heading_deg", 0 if heading_deg is None else heading_deg, -MOST_DEG, MOST_DEG)
+
+        def mended(old: "tuple[float, float, float]") -> "tuple[float, float, float]":
+            return (
+                old[0] if x_mm is None else x_mm,
+                old[1] if y_mm is None else y_mm,
+                old[2] if heading_deg is None else heading_deg,
+            )
+
+        pose = self._tick().pose
+        pose.reset(*mended(pose.now()))
+        self._meant = self._meant and mended(self._meant)
+        self._log.declared()
 
     def reset_distance(self) -> None:
-        self._tick()
-        self._live().pose.reset_distance()
+        self._tick().pose.reset_distance()
 
-    # Motions. Each ends at rest and returns why: "done", "contact", "near" or "timed_out".
+    # Motions. Each ends at rest and returns why: "done", "contact", "until", "timed_out", or as it says.
 
-    def straight(self, distance_mm: float, power_pct: int = 0, near_mm: int = 0) -> str:
-        """Back if negative. With `near_mm`, stops early when the front sonar reads that or less."""
-        _check("distance_mm", distance_mm, -_FURTHEST_MM, _FURTHEST_MM)
-        _check("near_mm", near_mm, 0, self._settings.sonar_range_mm - 1)  # the range itself is no echo
-        if near_mm:
+    def straight(
+        self,
+        distance_mm: float,
+        power_pct: int = 0,
+        near_mm: int = 0,
+        speed_mm_s: float = 0,
+        timeout_ms: int = 0,
+        until: "Until" = None,
+    ) -> str:
+        """Back if negative. Going forward with `near_mm`, stops when the front sonar reads that or less."""
+        check("distance_mm", distance_mm, -FURTHEST_MM, FURTHEST_MM)
+        check("near_mm", near_mm, 0, self._settings.sonar_range_mm - 1)  # the range itself is no echo
+        course = self._course(power_pct, check_speed("speed_mm_s", speed_mm_s))
+        if near_mm and distance_mm > 0:
             self._use("front_sonar")
-        return self._move(straight(self._live(), distance_mm, _power(power_pct), near_mm))
+        call = "straight", (distance_mm,), moved(course.end, distance_mm, 0)
+        steps = course.travel(distance_mm, 0)
+        return self._play(
+            self._motion(call, steps, timeout_ms, until, course, near_mm if distance_mm > 0 else 0)
+        )
 
-    def turn(self, angle_deg: float) -> str:
+    def turn(
+        self, angle_deg: float, speed_deg_s: float = 0, timeout_ms: int = 0, until: "Until" = None
+    ) -> str:
         """On the spot, clockwise if positive."""
-        _check("angle_deg", angle_deg, -_MOST_DEG, _MOST_DEG)
-        return self._move(turn(self._live(), angle_deg))
+        check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
+        course = self._course(0, check_speed("speed_deg_s", speed_deg_s) * self._live().drive.mm_per_deg)
+        call = "turn", (angle_deg,), moved(course.end, 0, angle_deg)
+        return self._play(self._motion(call, course.travel(0, angle_deg), timeout_ms, until, course))
 
-    def circle(self, radius_mm: float, angle_deg: float = 360, power_pct: int = 0) -> str:
-        """Forward round a point `radius_mm` to the right, or to the left if the angle is negative."""
-        _check("angle_deg", angle_deg, -_MOST_DEG, _MOST_DEG)
-        _check("radius_mm", radius_mm, 0, round(_FURTHEST_MM / max(abs(angle_deg) * RAD_PER_DEG, 1)))
-        return self._move(circle(self._live(), radius_mm, angle_deg, _power(power_pct)))
+    def turn_to(
+        self, heading_deg: float, speed_deg_s: float = 0, timeout_ms: int = 0, until: "Until" = None
+    ) -> str:
+        """On the spot, the shorter way."""
+        check("heading_deg", heading_deg, -MOST_DEG, MOST_DEG)
+        course = self._course(0, check_speed("speed_deg_s", speed_deg_s) * self._live().drive.mm_per_deg)
+        angle_deg = wrap_deg(heading_deg - course.end[2])
+        call = "turn_to", (heading_deg,), moved(course.end, 0, angle_deg)
+        return self._play(self._motion(call, course.travel(0, angle_deg), timeout_ms, until, course))
+
+    def circle(
+        self,
+        radius_mm: float,
+        angle_deg: float = 360,
+        power_pct: int = 0,
+        backward: bool = False,
+        speed_mm_s: float = 0,
+        timeout_ms: int = 0,
+        until: "Until" = None,
+    ) -> str:
+        """Round a point `radius_mm` to the right, or to the left if the angle is negative."""
+        check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
+        check("radius_mm", radius_mm, 0, round(FURTHEST_MM / max(abs(angle_deg) * RAD_PER_DEG, 1)))
+        outer_share = 1 + self._settings.tread_mm / 2 / radius_mm if radius_mm else 1
+        course = self._course(power_pct, check_speed("speed_mm_s", speed_mm_s) * outer_share)
+        way = -1 if backward else 1
+        arc = way * abs(angle_deg) * RAD_PER_DEG * radius_mm, way * angle_deg
+        call = "circle", (radius_mm, angle_deg), moved(course.end, *arc)
+        return self._play(self._motion(call, course.travel(*arc), timeout_ms, until, course))
 
     def go_to(
-        self, x_mm: float, y_mm: float, via: "Iterable[tuple[float, float]]" = (), power_pct: int = 0
+        self,
+        x_mm: float,
+        y_mm: float,
+        via: "Iterable[tuple[float, float]]" = (),
+        power_pct: int = 0,
+        heading_deg: "float | None" = None,
+        backward: bool = False,
+        smooth: bool = False,
+        speed_mm_s: float = 0,
+        timeout_ms: int = 0,
+        until: "Until" = None,
     ) -> str:
         """To that place, by way of each (x_mm, y_mm) in `via`. Gives up at the first leg that is not done."""
-        places = list(via) + [(x_mm, y_mm)]
-        for place in places:
-            if not isinstance(place, (tuple, list)) or len(place) != 2:
-                raise ValueError("via should be a list of places, such as [(300, 0)]")
-            _check_place(place[0], place[1])
-        for x_mm, y_mm in places:
-            outcome = self._move(go_to(self._live(), x_mm, y_mm, _power(power_pct)))
-            if outcome != "done":
-                break
-        return outcome
+        places = checked_places(list(via) + [(x_mm, y_mm)])
+        check("heading_deg", 0 if heading_deg is None else heading_deg, -MOST_DEG, MOST_DEG)
+        course = self._course(power_pct, check_speed("speed_mm_s", speed_mm_s))
+        call = "go_to", (x_mm, y_mm), (x_mm, y_mm, heading_deg)
+        steps = go_through(course, places, heading_deg, backward, smooth)
+        return self._play(self._motion(call, steps, timeout_ms, until, course))
 
-    def square_up(self) -> str:
+    def square_on_wall(
+        self, backward: bool = False, speed_mm_s: float = 0, timeout_ms: int = 0, until: "Until" = None
+    ) -> str:
+        """Creeps into a wall until the robot lies flat against it. "lost" if it meets none."""
+        speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
+        steps = square_on_wall(self._live(), -1 if backward else 1, _SEARCH_MM, speed_mm_s)
+        return self._play(self._motion(("square_on_wall",), steps, timeout_ms, until))
+
+    def square_on_line(self, speed_mm_s: float = 0, timeout_ms: int = 0, until: "Until" = None) -> str:
+        """Drives on until both floor sensors stand on a line's near edge. "lost" if it meets none."""
+        speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
+        settings = self._settings
+        self._use("second_floor")
+        if abs(settings.second_floor_right_mm - settings.floor_right_mm) < _LEAST_APART_MM:
+            raise Fault("second_floor_right_mm is too near floor_right_mm")
+        steps = square_on_line(self._use("floor"), _SEARCH_MM, speed_mm_s)
+        return self._play(self._motion(("square_on_line",), steps, timeout_ms, until))
+
+    def follow_line(
+        self,
+        distance_mm: float,
+        edge: str = "left",
+        speed_mm_s: float = 0,
+        timeout_ms: int = 0,
+        until: "Until" = None,
+    ) -> str:
+        """Along the "left" or "right" edge of the line under the floor sensor. "lost" if it is not there."""
+        check("distance_mm", distance_mm, 0, FURTHEST_MM)
+        check_choice("edge", edge, ("left", "right"))
+        speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
+        power_pct = self._power_for(1.5 * speed_mm_s)  # in a bend, the outer wheel is faster
+        steps = follow_line(
+            self._use("floor"), distance_mm, -1 if edge == "left" else 1, speed_mm_s, power_pct
+        )
+        return self._play(self._motion(("follow_line", (distance_mm,)), steps, timeout_ms, until))
+
+    def square_up(self, timeout_ms: int = 0, until: "Until" = None) -> str:
         """After touching a post: backs off and faces its centre. "lost" if the front sonar hears none."""
-        self._use("front_sonar")
-        return self._move(square_up(self._live()))
+        return self._play(
+            self._motion(("square_up",), square_up(self._use("front_sonar")), timeout_ms, until)
+        )
 
     def confirm_dark(self, number: int) -> str:
         """Watches the post ahead for that number's light: "dark" or "still_lit"."""
-        _check("number", number, 1, self._settings.highest_number)
-        self._use("ir")
-        return self._move(confirm_dark(self._live(), number))
+        check("number", number, 1, self._settings.highest_number)
+        return self._play(
+            self._motion(("confirm_dark", (number,)), confirm_dark(self._use("ir"), number), 0, None)
+        )
 
     def set_duties(self, left_pct: float, right_pct: float) -> None:
         """Powers the motors, with no ramp, correction or sense of contact, until `brake` or a motion."""
-        _check("left_pct", left_pct, -100, 100)
-        _check("right_pct", right_pct, -100, 100)
-        self._live().drive.set_duties(round(left_pct), round(right_pct))
-        self._live().act()
+        check("left_pct", left_pct, -100, 100)
+        check("right_pct", right_pct, -100, 100)
+        robot = self._may_move()
+        robot.drive.set_duties(round(left_pct), round(right_pct))
+        self._rolling = True
+        self._meant = None
+        robot.act()
         self._tick()
 
     def brake(self) -> None:
         """Returns when the wheels have stopped."""
-        self._play(come_to_rest(self._live()))
+        self._may_move().drive.brake()
+        self._play(self._resting())
+
+    def motor(self, name: str) -> "Attachment":
+        """An attachment, by its name under [motors] in the robot file."""
+        name = str(name).lower()
+        if name not in self._settings.motors:
+            raise Fault("no motor named " + name + " under [motors] in the robot file")
+        if name not in self._attachments:
+            self._attachments[name] = Attachment(self, name)
+        return self._attachments[name]
 
     # Sensors. Each is opened when it is first used, so the others may be absent.
 
     def sonar_mm(self, side: str = "front") -> "int | None":
         """From the "front" or "left" sonar to the nearest surface, or None if there is no echo."""
-        if side not in ("front", "left"):
-            raise ValueError("side should be front or left")
-        self._use(side + "_sonar")
-        robot = self._live()
+        check_choice("side", side, ("front", "left"))
+        robot = self._use(side + "_sonar")
         sonar = robot.front_sonar if side == "front" else robot.left_sonar
         return sonar.distance_mm if sonar.distance_mm < sonar.range_mm else None
 
     def on_line(self) -> bool:
-        self._use("floor")
-        return self._live().line.on
+        return self._use("floor").line.on
+
+    def reflection_pct(self, name: str = "floor") -> int:
+        """Of the "floor" or the "second_floor" sensor: 0 is black, and 100 white."""
+        check_choice("name", name, ("floor", "second_floor"))
+        line = self._use("floor").line
+        return line.value if name == "floor" else self._use(name).line.eyes[1].value  # type: ignore[attr-defined]
+
+    def pressed(self) -> bool:
+        """The touch or force sensor."""
+        return self._use("touch").touch.on
 
     def numbers_ahead(self) -> "list[int]":
         """The numbers of the posts whose IR comes from ahead."""
-        self._use("ir")
-        return [number for number in self._live().ir.toward(0) if number]
+        return [number for number in self._use("ir").ir.toward(0) if number]
 
-    # The hub.
+    # The hub. `show` and `wait_for_button` are the session's.
+
+    def clock_ms(self) -> int:
+        """Since the start of the program, or of this mission."""
+        self._tick()
+        return self._hub.clock_ms() - self._started_ms
 
     def wait(self, duration_ms: int) -> None:
-        _check("duration_ms", duration_ms, 0, _LONGEST_WAIT_MS)
-        self._play(wait(self._live(), duration_ms))
-
-    def wait_for_button(self) -> str:
-        """Brakes until a button is pressed and let go. Returns "centre", "left" or "right"."""
-        robot = self._live()
-        robot.drive.brake()
-        pressed = None
-        while not pressed or robot.buttons.down:
-            robot.sense()
-            robot.act()
-            pressed = pressed or robot.buttons.pressed
-        return pressed
-
-    def show(self, *lines: object) -> None:
-        self._lines = [str(line) for line in lines]
-        self._hub.show(self._lines)
-
-    def _live(self) -> Robot:
-        """Outside the `with` block the tick does not run, and nothing would stop the motors."""
-        if self._robot is None:
-            self._hub.show(["Stopped:", _OUTSIDE])
-            raise RuntimeError(_OUTSIDE)
-        return self._robot
-
-    def _tick(self) -> None:
-        self._live().wait_tick()
-        self._stop_on_button()
-
-    def _stop_on_button(self) -> None:
-        robot = self._live()
-        if robot.buttons.pressed:
-            robot.drive.brake()
-            raise Fault("button pressed")
-
-    def _play(self, steps: "Generator[Any, None, Result]") -> "Result":
-        robot = self._live()
-        while True:
-            try:
-                next(steps)
-            except StopIteration as stop:
-                return stop.value
-            robot.act()
-            robot.sense()
-            self._stop_on_button()
-
-    def _move(self, steps: "Generator[Any, None, str]") -> str:
-        self.brake()
-        outcome = self._play(steps)
-        self.brake()
-        return outcome
-
-    def _use(self, part: str) -> None:
-        """Opens a sensor if need be, and lets its filter fill before the motors go on."""
-        robot = self._live()
-        if not robot.devices[part].connected:
-            robot.connect((part,))
-            left_pct, right_pct = robot.drive.left.duty_pct, robot.drive.right.duty_pct
-            robot.drive.brake()
-            self.wait(_WARM_UP_MS)
-            if left_pct or right_pct:
-                robot.drive.set_duties(left_pct, right_pct)
+        check("duration_ms", duration_ms, 0, LONGEST_MS)
+        self._may_move()
+        self._log.begin("wait", (duration_ms,))
+        until_ms = self._hub.clock_ms() + duration_ms
         self._tick()
+        while self._hub.clock_ms() < until_ms:
+            self._tick()
+        self._log.end("done")
 
-    def _hold_display(self) -> None:
-        """Until a button is pressed. No sensor is read, since one may be the cause."""
-        hub = self._hub
-        was_down = hub.button()
-        for _ in range(_SHOW_CAUSE_MS // 4):
-            hub.wait_tick()
-            down = hub.button()
-            if down and not was_down:
-                return
-            was_down = down
+    def missions(self, missions: "list[tuple[str, Callable[[], object]]]") -> None:
+        """A menu of names and functions. A button during a mission stops it, and returns to the menu."""
+        play_menu(self, list(missions))
 
+    def _power_for(self, wheel_mm_s: float) -> int:
+        """The gentle power, which feels contact, unless that speed needs more."""
+        needed_pct = round(_RESERVE_PCT * wheel_mm_s / self._live().drive.top_speed_mm_s(100))
+        return max(self._settings.gentle_pct, min(needed_pct, 100))
 
-def _check(name: str, value: float, least: int, most: int) -> None:
-    if not (isinstance(value, (int, float)) and least <= value <= most):
-        raise ValueError("{} should be a number from {} to {}, not {}".format(name, least, most, repr(value)))
-
-
-def _check_place(x_mm: float, y_mm: float) -> None:
-    _check("x_mm", x_mm, -_FURTHEST_MM, _FURTHEST_MM)
-    _check("y_mm", y_mm, -_FURTHEST_MM, _FURTHEST_MM)
-
-
-def _power(power_pct: float) -> int:
-    """0 stands for the robot file's gentle power."""
-    if power_pct:
-        _check("power_pct", power_pct, _WEAKEST_PCT, 100)
-    return round(power_pct)
+    def _course(self, power_pct: int, wheel_mm_s: float) -> "Course":
+        power_pct = check_power(power_pct) or self._power_for(wheel_mm_s)
+        return Course(self._live(), self._origin(), power_pct, wheel_mm_s)

@@ -2,8 +2,8 @@
 
 from micropython import const
 
-from lib.compat import sqrt
-from lib.geometry import direction_deg, length, wrap_deg
+from lib.compat import atan2, sqrt
+from lib.geometry import DEG_PER_RAD, wrap_deg
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -16,17 +16,20 @@ _STEER_MS = const(55)  # about this long between two decisions; the drive ramps 
 _MOST_OFF_DEG = const(50)  # further off course than this, turn no faster
 _STOP_TO_TURN_DEG = const(65)  # and further than this, turn on the spot
 _BRAKING_SHARE = 0.7  # of the ramp; the rest is for steering
+_REACTION_S = 0.06  # from one decision to the next, in the longest frame too
 _LONGEST_STOP_S = 0.55  # with a gentle ramp, this limits the speed
 
 
 class Steering:
-    def __init__(self, robot: "Robot"):
+    def __init__(self, robot: "Robot", backward: bool = False):
         self.robot = robot
+        self.backward = backward
         self.x_mm, self.y_mm, self.heading_deg = robot.pose.now()  # as of the last decision
         self.elapsed_ms = 0  # in `follow`
-        self._braking_mm_s2 = _BRAKING_SHARE * robot.drive.braking_mm_s2(robot.settings.gentle_pct)
+        self.braking_mm_s2 = _BRAKING_SHARE * robot.drive.braking_mm_s2(robot.settings.gentle_pct)
+        self.fastest_mm_s: float = self.braking_mm_s2 * _LONGEST_STOP_S
 
-    def follow(self, decide: "Watch", longest_ms: int) -> "Steps":
+    def follow(self, decide: "Watch", longest_ms: int, every_ms: int = _STEER_MS) -> "Steps":
         """Calls `decide` over and over. It either calls `head`, or returns the outcome.
 
         The wheels are left rolling. Ends with "timed_out" if that takes longer than `longest_ms`.
@@ -38,7 +41,9 @@ class Steering:
             outcome = decide()
             if outcome:
                 return outcome
-            due_ms = self.elapsed_ms + max(_STEER_MS - robot.drive.frame_ms // 2, 1)
+            due_ms = self.elapsed_ms + every_ms - robot.drive.frame_ms // 2
+            yield None
+            self.elapsed_ms += robot.dt_ms
             while self.elapsed_ms < due_ms:
                 yield None
                 self.elapsed_ms += robot.dt_ms
@@ -48,28 +53,38 @@ class Steering:
         """The distance and direction of that place."""
         x_mm -= self.x_mm
         y_mm -= self.y_mm
-        return length(x_mm, y_mm), direction_deg(x_mm, y_mm)
+        return sqrt(x_mm * x_mm + y_mm * y_mm), atan2(y_mm, x_mm) * DEG_PER_RAD
 
     def stopping_speed_mm_s(self, room_mm: float) -> float:
-        drive = self.robot.drive
-        room_mm -= max(_STEER_MS, drive.frame_ms) * drive.forward.speed_mm_s / 1000  # until the next decision
-        return sqrt(2 * self._braking_mm_s2 * room_mm) if room_mm > 0 else 0
+        room_mm -= _REACTION_S * self.robot.drive.forward.speed_mm_s
+        return sqrt(2 * self.braking_mm_s2 * room_mm) if room_mm > 0 else 0
 
-    def head(self, aim_deg: float, speed_mm_s: float, power_pct: int) -> None:
-        """Sets off in that direction, whatever is there, slowing down for a sharp turn."""
+    def head(self, aim_deg: float, speed_mm_s: float, power_pct: int, bend_deg_mm: float = 0) -> None:
+        """Sets off in that direction, whatever is there, slowing down for a sharp turn.
+
+        On a curve, `bend_deg_mm` is how fast the direction will change, so that it need not fall behind.
+        """
         drive = self.robot.drive
         top_mm_s: float = drive.top_speed_mm_s(power_pct)
-        off_deg = wrap_deg(aim_deg - self.heading_deg)
+        off_deg = wrap_deg(aim_deg - self.heading_deg + (180 if self.backward else 0))
         size_deg = abs(off_deg)
-        turn_mm_s = min(TURN_PER_S * min(size_deg, _MOST_OFF_DEG) * drive.mm_per_deg, top_mm_s)
-        # With a gentle ramp, neither speed may be more than can be lost in time.
-        turn_mm_s = min(turn_mm_s, sqrt(self._braking_mm_s2 * size_deg * drive.mm_per_deg))
-        top_mm_s = min(top_mm_s, self._braking_mm_s2 * _LONGEST_STOP_S)
+        turn_mm_s = min(
+            TURN_PER_S * min(size_deg, _MOST_OFF_DEG) * drive.mm_per_deg,
+            sqrt(self.braking_mm_s2 * size_deg * drive.mm_per_deg),  # no more than can be lost in time
+            top_mm_s,
+        )
         if size_deg < _STOP_TO_TURN_DEG:
             on_course = 1 - (size_deg / _STOP_TO_TURN_DEG) ** 2
+            top_mm_s = min(top_mm_s, self.fastest_mm_s)
             speed_mm_s = min(speed_mm_s, top_mm_s - turn_mm_s, top_mm_s * on_course)
         else:
             speed_mm_s = 0
+        if off_deg < 0:
+            turn_mm_s = -turn_mm_s
+        if bend_deg_mm:
+            turn_per_forward = bend_deg_mm * drive.mm_per_deg
+            speed_mm_s = min(speed_mm_s, top_mm_s / (1 + abs(turn_per_forward)))
+            turn_mm_s += speed_mm_s * turn_per_forward
         if not speed_mm_s and not drive.forward.speed_mm_s:
             power_pct = self.robot.settings.gentle_pct  # so that a corner that catches is felt
-        drive.go(speed_mm_s, turn_mm_s if off_deg > 0 else -turn_mm_s, power_pct)
+        drive.go(-speed_mm_s if self.backward else speed_mm_s, turn_mm_s, power_pct)

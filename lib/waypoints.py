@@ -1,59 +1,89 @@
-"""Drives to a place by odometry alone. It knows of no posts; lib/hunt/driving/pilot.py steers round those."""
+"""Drives to a place, or through several, by the pose alone. It steers round nothing."""
 
 from micropython import const
 
-from lib.geometry import direction_deg, length, wrap_deg
-from lib.motions import come_to_rest, move, turn
-from lib.steering import Steering
+from lib.arguments import check_place
+from lib.compat import cos, sin
+from lib.course import Course
+from lib.geometry import RAD_PER_DEG, direction_deg, length, point_from, wrap_deg
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps
     from lib.robot import Robot
+    from lib.tracks import Piece
 
 _THERE_MM = const(5)  # nearer than this, the direction to a place means little
-_CLOSE_MM = const(200)
-_PATIENCE_MS = const(2000)
+_CUT_MM = const(14)  # a rounded corner passes this near to its waypoint
+_IN_LINE_DEG = const(2)  # such a corner is not worth stopping for
+_SHARPEST_DEG = const(125)  # and a sharper one than this is quicker on the spot
 
 
 def go_to(robot: "Robot", x_mm: float, y_mm: float, power_pct: int = 0) -> "Steps":
     """Turns the shorter way to face that place, and drives there. Ends as the motions do."""
-    distance_mm, off_deg = _sight(robot, x_mm, y_mm)
-    if distance_mm < _THERE_MM:
+    return go_through(Course(robot, robot.pose.now(), power_pct), [(x_mm, y_mm)])
+
+
+def checked_places(places: "list[tuple[float, float]]") -> "list[tuple[float, float]]":
+    for place in places:
+        if not isinstance(place, (tuple, list)) or len(place) != 2:
+            raise ValueError("via should be a list of places, such as [(300, 0)]")
+        check_place(place[0], place[1])
+    return places
+
+
+def go_through(
+    course: Course,
+    places: "list[tuple[float, float]]",
+    heading_deg: "float | None" = None,
+    backward: bool = False,
+    smooth: bool = False,
+) -> "Steps":
+    """Gives up at the first leg that is not done."""
+    for pieces in lay_tracks(course.end[:2], places, _SHARPEST_DEG if smooth else _IN_LINE_DEG):
+        outcome = yield from course.follow(pieces, backward)
+        if outcome != "done":
+            return outcome
+    course.end = places[-1][0], places[-1][1], course.end[2]
+    if heading_deg is None:
         return "done"
-    outcome = yield from turn(robot, off_deg)
-    if outcome != "done":
-        return outcome
-    yield from come_to_rest(robot)
-    outcome = yield from _cruise(robot, x_mm, y_mm, power_pct or robot.settings.gentle_pct)
-    if outcome != "done":
-        robot.drive.brake()
-        return outcome
-    # An arc through twice the angle that is left ends on the place itself.
-    distance_mm, off_deg = _sight(robot, x_mm, y_mm)
-    return (yield from move(robot, distance_mm, 2 * off_deg * robot.drive.mm_per_deg, power_pct))
+    return (yield from course.travel(0, wrap_deg(heading_deg - course.end[2])))
 
 
-def _cruise(robot: "Robot", x_mm: float, y_mm: float, power_pct: int) -> "Steps":
-    """Steers at a place until it is close, and leaves the wheels rolling. A degree is 17 mm a metre."""
-    steering = Steering(robot)
+def lay_tracks(
+    start: "tuple[float, float]", places: "list[tuple[float, float]]", rounded_deg: float
+) -> "list[list[Piece]]":
+    """A line to each place. Corners up to `rounded_deg` become arcs, and a sharper one ends its track."""
+    tracks: "list[list[Piece]]" = []
+    x_mm, y_mm = start
+    last_mm = 0.0
+    for to_x_mm, to_y_mm in places:
+        leg_mm = length(to_x_mm - x_mm, to_y_mm - y_mm)
+        if leg_mm < _THERE_MM:
+            continue
+        toward_deg = direction_deg(to_x_mm - x_mm, to_y_mm - y_mm)
+        corner_deg = wrap_deg(toward_deg - tracks[-1][-1][2]) if tracks else 180
+        if abs(corner_deg) > rounded_deg:
+            tracks.append([(x_mm, y_mm, toward_deg, leg_mm, 0)])
+        else:
+            _round_corner(tracks[-1], corner_deg, min(last_mm, leg_mm) / 2, leg_mm)
+        x_mm, y_mm, last_mm = to_x_mm, to_y_mm, leg_mm
+    return tracks
 
-    def decide() -> "str | None":
-        distance_mm, aim_deg = steering.locate(x_mm, y_mm)
-        if distance_mm < _CLOSE_MM:
-            return "done"
-        if robot.in_contact():
-            return "contact"
-        steering.head(aim_deg, steering.stopping_speed_mm_s(distance_mm), power_pct)
-        return None
 
-    planned_ms = 1000 * steering.locate(x_mm, y_mm)[0] / robot.drive.top_speed_mm_s(power_pct)
-    return steering.follow(decide, round(2 * planned_ms) + _PATIENCE_MS)
-
-
-def _sight(robot: "Robot", x_mm: float, y_mm: float) -> "tuple[float, float]":
-    """How far away that place is, and how far clockwise from straight ahead."""
-    here_x_mm, here_y_mm, heading_deg = robot.pose.now()
-    x_mm -= here_x_mm
-    y_mm -= here_y_mm
-    return length(x_mm, y_mm), wrap_deg(direction_deg(x_mm, y_mm) - heading_deg)
+def _round_corner(pieces: "list[Piece]", corner_deg: float, room_mm: float, leg_mm: float) -> None:
+    """Shortens the last line, and adds an arc and the next leg."""
+    x_mm, y_mm, before_deg, line_mm, _ = pieces.pop()
+    corner = point_from(x_mm, y_mm, before_deg, line_mm)
+    half_rad = abs(corner_deg) * RAD_PER_DEG / 2
+    early_mm = 0.0  # how far before the corner the arc begins, and how far after it it ends
+    if half_rad > 0.002:  # any straighter, and a hub's floats could not place the arc
+        early_mm = min(_CUT_MM * cos(half_rad / 2) / sin(half_rad / 2), room_mm)
+    if line_mm - early_mm > 1:
+        pieces.append((x_mm, y_mm, before_deg, line_mm - early_mm, 0))
+    if early_mm:
+        arc_mm = 2 * half_rad * early_mm * cos(half_rad) / sin(half_rad)
+        x_mm, y_mm = point_from(corner[0], corner[1], before_deg, -early_mm)
+        pieces.append((x_mm, y_mm, before_deg, arc_mm, corner_deg / arc_mm))
+    x_mm, y_mm = point_from(corner[0], corner[1], before_deg + corner_deg, early_mm)
+    pieces.append((x_mm, y_mm, before_deg + corner_deg, leg_mm - early_mm, 0))

@@ -40,7 +40,8 @@ def test_a_move_of_nothing_is_done_at_once(name):
     bench = bench_with()
     began_ms = bench.world.now_ms
     assert play(bench, "lib.motions", name, 0) == "done"
-    assert bench.world.now_ms == began_ms
+    assert bench.world.now_ms - began_ms <= 24  # the frame in which it was asked for
+    assert bench.world.judge.moving_ms == 0
 
 
 def test_straight_keeps_unequal_motors_in_step():

@@ -180,7 +180,7 @@ def drive_for_an_hour(robot_file, right_way, longest_move_mm=None):
     firmware = Simulation(robot_file, LEVELS["ideal"], 0, Arena()).firmware
     use_hub_numbers(firmware, robot_file)
     settings = firmware.load("hw.config").Settings
-    motions, rover = firmware.load("lib.motions"), firmware.load("lib.rover")
+    motions, arguments = firmware.load("lib.motions"), firmware.load("lib.arguments")
     hub = StridingHub(settings)
     hub.right_way = right_way
     robot = firmware.load("lib.robot").Robot(hub, settings)
@@ -194,16 +194,16 @@ def drive_for_an_hour(robot_file, right_way, longest_move_mm=None):
     robot.connect(("left_motor", "right_motor"))
     robot.drive.set_battery(FULLEST_BATTERY_MV)
 
-    move_mm = longest_move_mm or rover._FURTHEST_MM
+    move_mm = longest_move_mm or arguments.FURTHEST_MM
     stride_mm = (
         hub.stride / settings.ticks_per_turn * math.pi * max(settings.left_wheel_mm, settings.right_wheel_mm)
     )
     moves = cycle(
         [
             lambda: motions.straight(robot, move_mm, 100),
-            lambda: motions.turn(robot, -rover._MOST_DEG),
+            lambda: motions.turn(robot, -arguments.MOST_DEG),
             lambda: motions.circle(
-                robot, move_mm / math.radians(rover._MOST_DEG), rover._MOST_DEG, rover._WEAKEST_PCT
+                robot, move_mm / math.radians(arguments.MOST_DEG), arguments.MOST_DEG, arguments.WEAKEST_PCT
             ),
         ]
     )

@@ -30,8 +30,15 @@ ORBIT_MM = 255  # about where the modes circle a post
 class Bench:
     """A simulated robot just after its start button, driven from here through lib/rover.py."""
 
-    def __init__(self, robot: RobotSpec, level: Level, seed: int, posts: Sequence[Post] = ()):
-        simulation = Simulation(robot, level, seed, Arena(post=list(posts)))
+    def __init__(
+        self,
+        robot: RobotSpec,
+        level: Level,
+        seed: int,
+        posts: Sequence[Post] = (),
+        table: Arena | None = None,
+    ):
+        simulation = Simulation(robot, level, seed, table or Arena(post=list(posts)))
         self.world = world = simulation.world
         self.firmware = simulation.firmware
         self.touched = False

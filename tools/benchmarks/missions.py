@@ -1,0 +1,208 @@
+"""What a team's missions can count on, against the simulator's truth.
+
+    python tools/benchmarks/missions.py [--runs 100] [--first-seed 300000] [--only slalom] [--robot prime]
+
+Exits with 1 if a row keeps its bound in fewer than 95 runs of 100. The slalom needs robotpy-wpimath.
+"""
+
+import math
+import random
+import statistics
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from benchmarks.motions import NEEDED_SHARE, Bench
+from posthunt.arena import Arena, load_arena
+from posthunt.robot_file import load_robot
+from posthunt.settings import RobotSpec
+from posthunt.sim.levels import LEVELS, Level
+from posthunt.sim.simulation import Simulation
+
+EXAMPLE = Path(__file__).resolve().parents[2] / "docs/examples/mission"
+IN_A_LINE = [(300, 0), (600, 0), (900, 0), (1200, 0)]
+SLALOM = [(350, 150), (700, -150), (1050, 150), (1400, -150), (1750, 150), (2100, 0)]
+SLALOM_MM_S = 300
+BEND_MM = 150
+
+Point = tuple[float, float]
+
+
+def table(start: Sequence[float], floor_pct: int = 85, lines: Sequence[Sequence[Point]] = ()) -> Arena:
+    """A walled table. Its lines are dark if the floor is light, and light if it is dark."""
+    return Arena.model_validate(
+        {
+            "floor": {"length_mm": 2362, "width_mm": 1143, "edge": "wall", "reflection_pct": floor_pct},
+            "start": dict(zip(("x_mm", "y_mm", "heading_deg"), start, strict=True)),
+            "line": [
+                {
+                    "points_mm": [list(point) for point in line],
+                    "width_mm": 20,
+                    "reflection_pct": 93 - floor_pct,
+                }
+                for line in lines
+            ],
+        }
+    )
+
+
+def trace(bench: Bench, ahead_mm: float = 0) -> list[Point]:
+    """A list that fills with the true place of a point on the robot's middle line."""
+    world, places = bench.world, []
+    world.every(world.now_ms + 1, 8, lambda: places.append(world.chassis.where_is((ahead_mm, 0, 0))[:2]))
+    return places
+
+
+def seconds_for(bench: Bench, *place: float, **keywords: object) -> float:
+    began_ms = bench.world.now_ms
+    done = bench.rover.go_to(*place, **keywords) == "done"
+    return (bench.world.now_ms - began_ms) / 1000 if done else math.inf
+
+
+def example_miss_mm(squaring: bool, robot: RobotSpec, level: Level, seed: int) -> float:
+    """Infinite if the heading is out too. Without squaring, the lines that do it are left out."""
+    lines = (EXAMPLE / "mission.py").read_text(encoding="utf-8").splitlines(keepends=True)
+    kept = [line for line in lines if squaring or not ("square_on" in line or "correct(" in line)]
+    robot = robot.model_copy(update={"motors": load_robot(str(EXAMPLE / "robot.toml")).motors})
+    arena = load_arena(EXAMPLE / "table.toml", robot)
+    simulation = Simulation(robot, level, seed, arena)
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder) / "mission.py"
+        program.write_text("".join(kept), encoding="utf-8")
+        fault = simulation.run(program).fault
+    assert arena.goal
+    miss_mm, miss_deg = arena.goal.miss(*simulation.world.chassis.pose())
+    return miss_mm if abs(miss_deg) <= arena.goal.within_deg and not fault else math.inf
+
+
+def in_a_line_ratio(robot: RobotSpec, level: Level, seed: int) -> float:
+    through_s = seconds_for(Bench(robot, level, seed), *IN_A_LINE[-1], via=IN_A_LINE[:-1], smooth=True)
+    direct = Bench(robot, level, seed)
+    began_ms = direct.world.now_ms
+    direct.rover.straight(IN_A_LINE[-1][0])
+    return 1000 * through_s / (direct.world.now_ms - began_ms)
+
+
+def wpilib_s(robot: RobotSpec, speed_mm_s: float, wheels_limited: bool) -> float:
+    """Its cubic spline through the slalom. It starts as the robot does, and ends along the last leg."""
+    from wpimath.geometry import Pose2d, Rotation2d, Translation2d
+    from wpimath.kinematics import DifferentialDriveKinematics
+    from wpimath.trajectory import TrajectoryConfig, TrajectoryGenerator
+
+    config = TrajectoryConfig(speed_mm_s / 1000, robot.speeds.ramp_mm_s2 / 1000)
+    if wheels_limited:
+        config.setKinematics(DifferentialDriveKinematics(robot.drive.tread_mm / 1000))
+    *between, end = [Translation2d(x_mm / 1000, y_mm / 1000) for x_mm, y_mm in SLALOM]
+    start, finish = Pose2d(0, 0, Rotation2d()), Pose2d(end, (end - between[-1]).angle())
+    return float(TrajectoryGenerator.generateTrajectory(start, between, finish, config).totalTime())
+
+
+def slalom_ratio(flat_out: bool, robot: RobotSpec, level: Level, seed: int) -> float:
+    """Flat out, the speed is the one that the drive plans on, and it limits WPILib's outer wheel too."""
+    bench = Bench(robot, level, seed)
+    pace = {"power_pct": 100} if flat_out else {"speed_mm_s": SLALOM_MM_S}
+    taken_s = seconds_for(bench, *SLALOM[-1], via=SLALOM[:-1], smooth=True, **pace)
+    speed_mm_s = bench.rover._robot.drive.top_speed_mm_s(100) if flat_out else SLALOM_MM_S
+    return taken_s / wpilib_s(robot, speed_mm_s, flat_out)
+
+
+def slalom_miss_mm(pace: dict[str, int], robot: RobotSpec, level: Level, seed: int) -> float:
+    """The furthest that it passes from a waypoint. The robot starts on its mark, which it could not know."""
+    bench = Bench(robot, level, seed)
+    bench.world.chassis.place(0, 0, 0)
+    path = trace(bench)
+    if seconds_for(bench, *SLALOM[-1], via=SLALOM[:-1], smooth=True, **pace) == math.inf:
+        return math.inf
+    return max(min(math.dist(place, waypoint) for place in path) for waypoint in SLALOM)
+
+
+def line_stray_mm(robot: RobotSpec, level: Level, seed: int) -> float:
+    """The sensor's furthest from the line's middle. Seeds take each edge, way of bending and colour."""
+    way, edge, floor_pct = (1, -1)[seed % 2], ("left", "right")[seed // 2 % 2], (85, 10)[seed // 4 % 2]
+    angles = [math.radians(step) for step in range(0, 181, 5)]
+    bend = [(800 + BEND_MM * math.sin(at), 570 + way * BEND_MM * (1 - math.cos(at))) for at in angles]
+    line = [(300, 570), *bend, (300, bend[-1][1])]
+    bench = Bench(robot, level, seed, table=table((400, 570, 0), floor_pct, [line]))
+    path = trace(bench, robot.sensors.floor_ahead_mm)
+    if bench.rover.follow_line(1100, edge, speed_mm_s=200) != "done" or abs(bench.pose()[2] - way * 180) > 20:
+        return math.inf
+    dense = [
+        (x + (to_x - x) * step / 200, y + (to_y - y) * step / 200)
+        for (x, y), (to_x, to_y) in pairwise(line)
+        for step in range(0, 200, 1 if math.dist((x, y), (to_x, to_y)) > 50 else 40)
+    ]
+    under_way = next(index for index, place in enumerate(path) if place[0] > 550)
+    return max(min(math.dist(place, point) for point in dense) for place in path[under_way::4])
+
+
+def wall_error_deg(backward: bool, robot: RobotSpec, level: Level, seed: int) -> float:
+    square_deg = 0 if backward else 180
+    askew_deg = random.Random(seed).uniform(-10, 10)
+    bench = Bench(robot, level, seed, table=table((200, 570, square_deg + askew_deg)))
+    done = bench.rover.square_on_wall(backward) == "done"
+    x_mm, _, heading_deg = bench.pose()
+    gap_mm = x_mm - (robot.body.tail_mm if backward else robot.body.nose_mm)
+    return abs(heading_deg - square_deg) if done and gap_mm < 2 else math.inf
+
+
+def line_error_deg(robot: RobotSpec, level: Level, seed: int) -> float:
+    if not robot.ports.second_floor:
+        robot = robot.changed("ports", left_sonar="", front_sonar="", second_floor=robot.ports.front_sonar)
+    start = (400, 570, random.Random(seed).uniform(-25, 25))
+    bench = Bench(robot, level, seed, table=table(start, (85, 10)[seed % 2], [[(650, 100), (650, 1000)]]))
+    done = bench.rover.square_on_line() == "done"
+    x_mm, _, heading_deg = bench.pose()
+    return abs(heading_deg) if done and abs(x_mm + robot.sensors.floor_ahead_mm - 640) < 4 else math.inf
+
+
+class Row(NamedTuple):
+    error: Callable[[RobotSpec, Level, int], float]  # infinite if it did not end as it should
+    level: str
+    bound: float
+    unit: str
+    needed: bool = True
+
+
+ROWS = {
+    "example": Row(partial(example_miss_mm, True), "gym", 15, " mm"),
+    "example, without squaring": Row(partial(example_miss_mm, False), "gym", 15, " mm", needed=False),
+    "four waypoints in a line, against one move": Row(in_a_line_ratio, "standard", 1.05, "×"),
+    "slalom at 300 mm/s, against WPILib": Row(partial(slalom_ratio, False), "standard", 1.15, "×"),
+    "slalom flat out, against WPILib": Row(partial(slalom_ratio, True), "standard", 1.15, "×"),
+    "slalom at 300 mm/s, worst pass": Row(
+        partial(slalom_miss_mm, {"speed_mm_s": 300}), "standard", 25, " mm"
+    ),
+    "slalom flat out, worst pass": Row(partial(slalom_miss_mm, {"power_pct": 100}), "standard", 25, " mm"),
+    "follow_line, from the line's middle": Row(line_stray_mm, "standard", 20, " mm"),
+    "square_on_wall": Row(partial(wall_error_deg, False), "gym", 1, "°"),
+    "square_on_wall, backward": Row(partial(wall_error_deg, True), "gym", 1, "°"),
+    "square_on_line": Row(line_error_deg, "gym", 2, "°"),
+}
+
+
+@click.command(help=__doc__)
+@click.option("--runs", type=click.IntRange(min=1), default=100)
+@click.option("--first-seed", type=click.IntRange(min=0), default=300_000)
+@click.option("--only", default="", help="Only the rows whose name has this in it.")
+@click.option("--robot", "robot_name", default="prime", help="The example needs a free port E.")
+def main(runs: int, first_seed: int, only: str, robot_name: str) -> None:
+    robot = load_robot(robot_name)
+    click.echo(f"| Test | Level | Bound | Within it, of {runs} | Median | Worst |\n|{'---|' * 6}")
+    missed = False
+    for name, row in ROWS.items():
+        if only in name:
+            errors = [row.error(robot, LEVELS[row.level], first_seed + run) for run in range(runs)]
+            within = sum(error <= row.bound for error in errors)
+            missed |= row.needed and within < NEEDED_SHARE * runs
+            spread = f"{statistics.median(errors):.3g} | {max(errors):.3g}"
+            click.echo(f"| {name} | `{row.level}` | {row.bound}{row.unit} | {within} | {spread} |")
+    raise SystemExit(missed)
+
+
+if __name__ == "__main__":
+    main()
