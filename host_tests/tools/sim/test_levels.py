@@ -58,7 +58,7 @@ def test_the_contest():
     assert CONTEST.bounds_mm() == (-450, 4050, -1800, 1800)
     assert (CONTEST.post_diameter_mm, CONTEST.beam_deg, CONTEST.switch_deg) == (150, 35, 25)
     assert (CONTEST.time_limit_s, CONTEST.order, CONTEST.strategy) == (300, [1, 2, 3, 4], "classic")
-    assert all(robot.contest == CONTEST for robot in ROBOTS.values())
+    assert all(robot.changed("contest", order=CONTEST.order).contest == CONTEST for robot in ROBOTS.values())
 
 
 @pytest.mark.parametrize(

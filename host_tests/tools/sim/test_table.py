@@ -1,8 +1,10 @@
 """A team's table: its file, and its walls, boxes, lines, mat, end stops and goal."""
 
 import math
+import re
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ from posthunt import mat
 from posthunt.arena import Arena, load_arena, random_arena
 from posthunt.errors import BadInput
 from posthunt.robot_file import robot_from
-from posthunt.sim.levels import LEVELS
+from posthunt.sim.levels import GYM_ROWS, LEVELS, load_level
 from posthunt.sim.world import World
 
 ROBOT = robot_from({"extends": "ev3", "motors": {"arm": "A"}}, "test")
@@ -239,3 +241,15 @@ def test_an_attachment_turns_between_its_end_stops(table):
         arm.set_duty(duty_pct)
         world.move_on(duration_ms)
         assert (arm.ticks(), arm.speed_pct()) == approx((angle_deg, speed_pct), abs=1.5)
+
+
+def test_the_examples_in_the_docs_load(tmp_path):
+    docs = Path(__file__).parents[3] / "docs"
+    text = (docs / "arenas.md").read_text(encoding="utf-8") + (docs / "levels.md").read_text(encoding="utf-8")
+    posts, table, level = files = [tmp_path / name for name in ("posts", "table", "level")]
+    for file, example in zip(files, re.findall(r"```toml\n(.*?)```", text, re.DOTALL), strict=True):
+        file.write_text(example)
+    assert load_arena(posts, ROBOT).due_order() == [2, 1]
+    assert load_arena(table, ROBOT).goal.within_deg == 3
+    assert load_level(str(level)).sonar_refresh_ms == (30, 100)
+    assert [row for row in GYM_ROWS if f"| {row} | `{'`, `'.join(GYM_ROWS[row])}` |" not in text] == []

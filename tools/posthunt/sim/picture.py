@@ -47,7 +47,7 @@ def save_picture(simulation: "Simulation", result: "Result", title: str, path: P
             axes.text(*place, f"{time_s:.0f} s", color=colour, ha="center", va="center", size=9, bbox=backing)
 
     true = [sample.true for sample in result.samples]
-    believed = [sample.believed for sample in result.samples if sample.believed]
+    believed = result.believed_path()
     for poses, colour, width, label in (
         (true, TRUE, 3, "true path"),
         (believed, BELIEVED, 1.1, "believed path"),
