@@ -7,6 +7,7 @@ from statistics import mean, pstdev
 import pytest
 from pytest import approx
 
+from benchmarks.gym_rows import levels_of
 from host_tests.tools.sim.bench import MM_PER_DEG, ROBOTS, Bench, at, fills, post
 from posthunt.arena import Arena
 from posthunt.errors import BadInput
@@ -215,3 +216,9 @@ def test_a_bad_range_is_refused_with_its_key(tmp_path, value):
     path.write_text(f'extends = "gym"\nlegs = {value}')
     with pytest.raises(BadInput, match=r"legs: (should be a number from 0 to 50|the lower end comes first)"):
         load_level(str(path))
+
+
+def test_the_benchmark_of_the_rows_has_a_wider_level_for_each():
+    for row in GYM_ROWS:
+        alone, twice = levels_of(row)
+        assert LEVELS["standard"] != alone != twice
