@@ -1,10 +1,11 @@
 """What the left and right buttons step through in standby."""
 
 from modes.classic import CLASSIC
+from modes.hall.door import HALL
 from modes.mode_checks import MODE_CHECKS
 from modes.motion_checks import MOTION_CHECKS
 from modes.planner import PLANNER
 from modes.tape_measure import TAPE_MEASURE
 from modes.wiring import WIRING
 
-MENU = [CLASSIC, PLANNER, WIRING, MOTION_CHECKS, MODE_CHECKS, TAPE_MEASURE]
+MENU = [CLASSIC, PLANNER, WIRING, MOTION_CHECKS, MODE_CHECKS, TAPE_MEASURE, HALL]
