@@ -48,6 +48,8 @@ class Eye:
             self._scale = clamp(self._scale * (1 + (true_rad / seen_rad - 1) / self._lessons), 0.7, 1.6)
 
     def see_blinks(self, meter: BlinkMeter) -> None:
+        if not meter.lit and not self._lit_looks:
+            return
         number = meter.number()
         self._lit_looks = min(self._lit_looks + 1, _LASTING_LOOKS) if meter.lit else 0
         self.glimpses = [(number, self.mount[2], 0)] if meter.lit else []

@@ -28,7 +28,7 @@ class Sonar:
         self.device = device
         self.mount = mount  # mm ahead of the axle, mm to its right, and degrees clockwise
         self.range_mm = settings.sonar_range_mm
-        self._delay_beyond_refresh_ms = settings.sonar_delay_ms - REFRESH_MS
+        self._delay_ms = settings.sonar_delay_ms
         self._pose = pose
         self._before_mm = self.range_mm
         self._polled_ms = self._refreshed_ms = self._changed_ms = self._timed_from_ms = self._changes = 0
@@ -52,16 +52,26 @@ class Sonar:
         if raw > self.range_mm:
             raw = self.range_mm
         if raw != self.raw_mm and raw >= _SHORTEST_MM:
-            self._take_change(raw, now_ms - min(unseen_ms, self.refresh_ms) // 2)
+            self._take_change(
+                raw, now_ms - ((unseen_ms if unseen_ms < self.refresh_ms else self.refresh_ms) >> 1)
+            )
         elif now_ms - self._refreshed_ms >= self.refresh_ms + unseen_ms:
-            self._take_repeat(max(self._refreshed_ms + self.refresh_ms, now_ms - 2 * unseen_ms))
+            self._refreshed_ms += self.refresh_ms
+            if self._refreshed_ms < now_ms - 2 * unseen_ms:  # refreshes went by unseen
+                self._refreshed_ms = now_ms - unseen_ms
+            if self._before_mm == self.reading_mm == self.range_mm:  # a long silence is the usual case
+                self.distance_mm = self.range_mm
+                self.count += 1
+            else:
+                self._take_repeat()
+
+    def date_reading(self) -> None:
+        """Sets `taken_from`. That is done unasked, but for the readings of a long silence."""
+        self.taken_from = self._pose.snapshot_at(self._refreshed_ms - self._delay_ms)
 
     def taken_before(self) -> "Snapshot":
         """Where the sensor listened last before this reading."""
-        return self._pose.snapshot_at(self._taken_ms() - self.refresh_ms)
-
-    def _taken_ms(self) -> int:
-        return self._refreshed_ms - max(self.refresh_ms + self._delay_beyond_refresh_ms, 0)
+        return self._pose.snapshot_at(self._refreshed_ms - self._delay_ms - self.refresh_ms)
 
     def _take_change(self, raw: int, when_ms: int) -> None:
         waited_ms = when_ms - self._changed_ms
@@ -74,39 +84,40 @@ class Sonar:
                 self._fastest_ms = min(
                     self._fastest_ms + 1, (when_ms - self._timed_from_ms) // _CHANGES_TIMED
                 )
+                self._delay_ms += self._fastest_ms - self.refresh_ms  # a slower sonar is later too
                 self.refresh_ms = self._fastest_ms
             self._changes = 0
             self._timed_from_ms = when_ms
         self.raw_mm = raw
         self._changed_ms = when_ms
         self.is_doubtful = False
-        self._note_refresh(when_ms)
+        self._refreshed_ms = when_ms
+        self.date_reading()
         self._changed_from = self.taken_from
         self._repeated_from = None
         self._take(raw)
 
-    def _take_repeat(self, when_ms: int) -> None:
-        self._note_refresh(when_ms)
+    def _take_repeat(self) -> None:
+        self.date_reading()
+        is_echo = BLIND_MM < self.reading_mm < self.range_mm
+        self._take(self.range_mm if is_echo and self._was_lost() else self.reading_mm)
+
+    def _was_lost(self) -> bool:
+        """Of a repeated echo: should it have changed by now? Sets `is_doubtful` if it is too soon to say."""
         now, then = self.taken_from, self._changed_from
-        if not BLIND_MM < self.reading_mm < self.range_mm or now[:2] == then[:2]:
-            self._take(self.reading_mm)
-            return
+        if now[0] == then[0] and now[1] == then[1]:
+            return False
         odometry = self._pose.odometry
         closer_mm = 0 if self.mount[2] else abs(odometry.distance_mm(now) - odometry.distance_mm(then))
-        self.may_hold = self.may_hold or closer_mm > _SURELY_HELD_MM
-        is_lost = False
-        if self.may_hold and self._repeated_from:  # one repeat may be chance
-            turned_deg = abs(odometry.heading_deg(now) - odometry.heading_deg(then))
-            is_lost = closer_mm > _MUST_CHANGE_MM or turned_deg > _MUST_CHANGE_DEG
-            if closer_mm > _MUST_CHANGE_MM:
-                self.taken_from = self._repeated_from
-        self._repeated_from = self._repeated_from or now
-        self.is_doubtful = self.may_hold and not is_lost
-        self._take(self.range_mm if is_lost else self.reading_mm)
-
-    def _note_refresh(self, when_ms: int) -> None:
-        self._refreshed_ms = when_ms
-        self.taken_from = self._pose.snapshot_at(self._taken_ms())
+        self.is_doubtful = self.may_hold = self.may_hold or closer_mm > _SURELY_HELD_MM
+        if not self.may_hold or not self._repeated_from:  # one repeat may be chance
+            self._repeated_from = now
+        elif closer_mm > _MUST_CHANGE_MM:
+            self.taken_from = self._repeated_from
+            self.is_doubtful = False
+        elif abs(odometry.heading_deg(now) - odometry.heading_deg(then)) > _MUST_CHANGE_DEG:
+            self.is_doubtful = False
+        return self.may_hold and not self.is_doubtful
 
     def _take(self, reading_mm: int) -> None:
         low = self._before_mm

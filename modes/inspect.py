@@ -17,6 +17,7 @@ _LAP_DEG = const(400)
 _ON_ORBIT_MM = const(150)
 _READING_MM_S = const(140)  # a blink takes a quarter of a second to read
 _LIT_NOW_MS = const(200)
+_RETHINK_MS = const(240)
 _RETHINK_MM = const(500)  # another post must be this much nearer to be worth a change of mind
 
 
@@ -28,9 +29,10 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
     began_ms = robot.now_ms
     circled_deg = 0.0
     last_deg = None
+    rethink_ms = 0
 
     def decide() -> "str | None":
-        nonlocal circled_deg, last_deg
+        nonlocal circled_deg, last_deg, rethink_ms
         if post.dropped:
             return "lost"
         if post.is_read() and (not post.doubted or run.score.is_due(post.number) or circled_deg > _LAP_DEG):
@@ -42,8 +44,10 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
             last_deg = toward_deg
             if circled_deg > _LAP_DEG and not post.is_read():
                 return "dark"
-        elif not post.doubted and _better_post(run, pilot, post, distance_mm):
-            return "better_post"
+        elif not post.doubted and pilot.elapsed_ms >= rethink_ms:
+            rethink_ms += _RETHINK_MS
+            if _better_post(run, pilot, post, distance_mm):
+                return "better_post"
         is_reading = robot.ir.meters and robot.now_ms - post.lit_ms < _LIT_NOW_MS
         aim_deg = toward_deg - pilot.tangent_deg(distance_mm, radius_mm)
         pilot.steer(aim_deg, max(distance_mm, radius_mm), _READING_MM_S if is_reading else FULL_SPEED)

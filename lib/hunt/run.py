@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lib.hunt.posts.post import Post
     from lib.robot import Robot
 
-_CHECK_PLACE_MS = const(200)
+_CHECK_PLACE_MS = const(400)
 _OUTSIDE_MM = const(50)  # beyond the doubt in its place
 
 
@@ -63,10 +63,9 @@ class Run(AnyRun):
     def is_caught(self) -> bool:
         """Slipping wheels feel nothing, but the sonar hears what the nose is pushing."""
         robot = self._robot
-        is_pushing = (
-            robot.front_sonar.distance_mm <= self._nose_reads_mm and robot.drive.forward.speed_mm_s > 0
-        )
-        return is_pushing or robot.in_contact()
+        if robot.front_sonar.distance_mm <= self._nose_reads_mm and robot.drive.forward.speed_mm_s > 0:
+            return True
+        return robot.in_contact()
 
     def taken(self) -> "list[int]":
         return self.score.taken

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
 _TRAVEL_MS = const(25000)
 _PROGRESS_MM = const(200)  # a robot that has not got this far from where it was
-_PROGRESS_MS = const(12000)  # in this time needs another plan
+_PROGRESS_MS = const(9000)  # in this time needs another plan
 _MOST_DOUBT_MM = const(150)  # added to the berth of a post whose place is unsure
-_LOOK_AHEAD_MM = const(1100)
+_LOOK_AHEAD_MM = const(950)
 _CLEAR_MM = const(300)  # beyond its circle: a post further away than this, and further off the way than this,
 _CLEAR_DEG = const(55)  # is no matter
 _PREFER_LEFT_DEG = const(4)  # passing on a post's left puts it on the right, where the IR looks
@@ -57,13 +57,16 @@ class Pilot(Steering):
 
     def travel(self, decide: "Watch") -> "Steps":
         """As `follow`, but with the looks that `steer` asks for, and it gives up when it gets nowhere."""
-        mark = [self.x_mm, self.y_mm, 0]
+        mark = (self.x_mm, self.y_mm)
+        check_ms = _PROGRESS_MS
 
         def look_or_decide() -> "str | None":
-            if self.locate(mark[0], mark[1])[0] > _PROGRESS_MM:
-                mark[:] = [self.x_mm, self.y_mm, self.elapsed_ms]
-            elif self.elapsed_ms > mark[2] + _PROGRESS_MS:
-                return "timed_out"
+            nonlocal mark, check_ms
+            if self.elapsed_ms > check_ms:
+                if self.locate(mark[0], mark[1])[0] < _PROGRESS_MM:
+                    return "timed_out"
+                mark = (self.x_mm, self.y_mm)
+                check_ms += _PROGRESS_MS
             if self._locating:
                 if self._locating.goes_on():
                     return None

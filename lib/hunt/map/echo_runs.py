@@ -19,13 +19,20 @@ _AGREE_MM = const(65)  # more than twice the noise between two readings on a bad
 _BEYOND_MM = const(160)  # a reading this much further has missed the post; a nearer one may only hide it
 _LONGEST_GAP = const(2)  # echoes are lost now and then, but seldom three running
 _BELIEVED = const(4)  # two echoes, or four that may be the other sonar's
-_REPORT_EVERY = const(4)
+_REPORT_EVERY = const(4)  # echoes between a run's edges, if they are near
+_NEAR_MM = const(500)
+_REPORT_FAR_EVERY = const(12)
 
 
 class EchoRuns:
-    def __init__(self, report: "Callable[[Edge, Edge | None], None]"):
-        """`report` gets an edge, or an echo with None beside it. With a run's last edge it gets the first."""
+    def __init__(self, report: "Callable[[Edge, Edge | None], None]", before: "Callable[[], Reading]"):
+        """`report` gets an edge, or an echo with None beside it. With a run's last edge it gets the first.
+
+        `before` gives the miss that came before the newest reading.
+        """
         self._report = report
+        self._before = before
+        self.is_silent = True  # another miss would change nothing
         self.last: "Reading | None" = None  # the latest echo of the run, while there is one
         self._first: "Edge | None" = None
         self._miss: "Reading | None" = None  # the first since that echo
@@ -34,13 +41,13 @@ class EchoRuns:
         self._new: "Edge | None" = None  # echoes that may begin the next run
         self._new_mm = self._new_weight = self._new_gap = 0
 
-    def add(self, reading: "Reading", before: "Callable[[], Reading]", step_mm: int, suspect: bool) -> None:
-        """`step_mm` is the way driven since the reading `before`. A suspect echo may be crosstalk."""
+    def add(self, reading: "Reading", step_mm: int, suspect: bool) -> None:
+        """`step_mm` is the way driven since the last reading. A suspect echo may be crosstalk."""
         distance_mm = reading[0]
         last = self.last
         if last and abs(distance_mm - last[0]) < _AGREE_MM + step_mm * (self._gap + 1):
             self._extend(reading)
-            if self._count % _REPORT_EVERY == 0:
+            if self._count % (_REPORT_EVERY if distance_mm < _NEAR_MM else _REPORT_FAR_EVERY) == 0:
                 self._report((reading, None), None)
         else:
             if last:
@@ -49,17 +56,16 @@ class EchoRuns:
                     self._miss = reading
                 if self._gap > _LONGEST_GAP:
                     self._end()
-            self._consider(reading, before, step_mm, 1 if suspect else 2)
+            self._consider(reading, step_mm, 1 if suspect else 2)
         self._before_mm = distance_mm
+        self.is_silent = not self.last and not self._new and distance_mm == NO_ECHO_MM
 
-    def _consider(
-        self, reading: "Reading", before: "Callable[[], Reading]", step_mm: int, weight: int
-    ) -> None:
+    def _consider(self, reading: "Reading", step_mm: int, weight: int) -> None:
         distance_mm = reading[0]
         if self._new and abs(distance_mm - self._new_mm) < _AGREE_MM + step_mm * (self._new_gap + 1):
             self._new_weight += weight
         elif distance_mm != NO_ECHO_MM:
-            self._new = (reading, before() if self._before_mm > distance_mm + _BEYOND_MM else None)
+            self._new = (reading, self._before() if self._before_mm > distance_mm + _BEYOND_MM else None)
             self._new_weight = weight
         else:
             self._new_gap = 1

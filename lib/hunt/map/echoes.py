@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from lib.hunt.map.coverage import Coverage
     from lib.hunt.map.echo_runs import Edge
     from lib.hunt.posts.field import Field
+    from lib.hunt.posts.post import Post
     from lib.pose import Pose
     from lib.sonar import Sonar
 
@@ -41,30 +42,29 @@ class Echoes:
         self._field = field
         self._chart = chart
         self._queue = queue
-        self._runs = EchoRuns(self._report)
-        self._count = sonar.count
-        self._now_ms = self._before_mm = self._clear_mm = 0
+        self._runs = EchoRuns(self._report, self._missed_before)
+        self.count = sonar.count  # of the last reading taken
+        self._now_ms = 0
         self._furthest_mm = _SURELY_HEARD_MM
-        self._clear_from = self._cleared_from = sonar.taken_from
+        self._cleared_from = sonar.taken_from
 
     def take_reading(self, now_ms: int, speed_mm_s: int, other: "Sonar") -> None:
         """In the frame, and so quick: the rest is queued."""
         sonar = self.sonar
-        if self._count == sonar.count:
+        self.count = sonar.count
+        if sonar.reading_mm == sonar.range_mm and self._runs.is_silent:
             return
-        self._count = sonar.count
         self._now_ms = now_ms
         step_mm = abs(speed_mm_s) * sonar.refresh_ms // 1000
-        if sonar.is_doubtful:
-            if not step_mm:  # in a spin, a steady sonar has nothing but repeats to offer
-                self._runs.repeat()
-            return
-        distance_mm = sonar.reading_mm if sonar.reading_mm < sonar.range_mm else NO_ECHO_MM
-        self._clear_mm = min(distance_mm, self._before_mm)  # by two readings, since one may be lost
-        self._clear_from = sonar.taken_from
-        self._before_mm = distance_mm
-        suspect = other.distance_mm < other.range_mm and abs(distance_mm - other.distance_mm) < _CROSSTALK_MM
-        self._runs.add((distance_mm, sonar.taken_from), self._missed_before, step_mm, suspect)
+        if not sonar.is_doubtful:
+            self._runs.add(
+                (sonar.reading_mm if sonar.reading_mm < sonar.range_mm else NO_ECHO_MM, sonar.taken_from),
+                step_mm,
+                other.distance_mm < other.range_mm
+                and abs(sonar.reading_mm - other.distance_mm) < _CROSSTALK_MM,
+            )
+        elif not step_mm:  # in a spin, a steady sonar has nothing but repeats to offer
+            self._runs.repeat()
 
     def hears_within(self, distance_mm: float) -> bool:
         """An echo from no further than that post's centre has begun, and not yet ended."""
@@ -103,18 +103,23 @@ class Echoes:
         if (yield from self._chart.note(arc, self._now_ms)):
             self._furthest_mm = max(self._furthest_mm, echo[0])
 
-    def note_silence(self, coverage: "Coverage | None") -> bool:
-        """Doubts any post that should be echoing, and crosses off clear floor. False if there is no news."""
-        if self._clear_from == self._cleared_from:
-            return False
-        self._cleared_from = self._clear_from
-        place = place_of(self._pose, self._clear_from, self.sonar.mount)
-        clear_mm = min(self._clear_mm - _BEHIND_MM, _SURELY_HEARD_MM)
-        for post in self._field.posts_in_view(place, 0, clear_mm) if self.heard_ms else ():
-            distance_mm, bearing_rad = sight(place, post.x_mm, post.y_mm)
-            inside_mm = (self.beam.sure_reach_rad(distance_mm) - abs(bearing_rad)) * distance_mm
-            if distance_mm + post.spread_mm < clear_mm and inside_mm > 1.5 * post.spread_mm:
-                self._chart.note_silence(post)
+    def note_silence(self, posts: "list[Post]", coverage: "Coverage | None") -> None:
+        """Doubts any of those posts that should be echoing now, and crosses off the floor that is clear."""
+        sonar = self.sonar
+        sonar.date_reading()
+        if sonar.taken_from == self._cleared_from or sonar.is_doubtful:
+            return
+        self._cleared_from = sonar.taken_from
+        place = place_of(self._pose, sonar.taken_from, sonar.mount)
+        clear_mm = min(sonar.reading_mm, sonar.distance_mm)  # by two readings, since one may be lost
         if coverage:
-            coverage.cross_off(place, min(self._clear_mm, self._furthest_mm) + self._field.post_radius_mm)
-        return True
+            coverage.cross_off(place, min(clear_mm, self._furthest_mm) + self._field.post_radius_mm)
+        for post in posts if self.heard_ms else ():
+            self._doubt_if_silent(post, place, min(clear_mm - _BEHIND_MM, _SURELY_HEARD_MM))
+
+    def _doubt_if_silent(self, post: "Post", place: "Place", clear_mm: int) -> None:
+        distance_mm, bearing_rad = sight(place, post.x_mm, post.y_mm)
+        if distance_mm + post.spread_mm < clear_mm and abs(bearing_rad) < 1:
+            inside_mm = (self.beam.sure_reach_rad(distance_mm) - abs(bearing_rad)) * distance_mm
+            if inside_mm > 1.5 * post.spread_mm:
+                self._chart.note_silence(post)

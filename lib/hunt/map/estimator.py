@@ -28,8 +28,9 @@ _FIRST_POST = const(6)
 _START_SPREADS = (10.0, 10.0, 0.025, 0.01, 0.018, 0.015)
 _SLIP_MM2_PER_MM = 0.005
 _DRIFT_MM2_PER_MM = 0.05
-_STRIDE_MM = const(400)  # of both wheels together, between predictions
-_WORTHWHILE = 0.3  # a measurement is skipped when the filter's variance is below this share of its own
+_STRIDE_MM = const(500)  # of both wheels together, between predictions
+_NEAR_MM = const(1300)
+_WORTHWHILE = 0.6  # a measurement is skipped when the filter's variance is below this share of its own
 _SURPRISING = const(4)  # unless it is this far out, in variances
 _WILD = const(12)  # and one further out than this counts for less
 
@@ -44,9 +45,11 @@ class Estimator:
         self._filter = Kalman([x_mm, y_mm, heading_deg * RAD_PER_DEG, 0.0, 0.0, 0.0], list(_START_SPREADS))
         self._mm_per_tick = pose.odometry.distance_mm((1, 1, 0, 0, 0))
         self._rolled_ticks = self._arc_ticks = 0  # since the anchor
+        self._is_due = False
+        self._predictions = 0
 
-    def follow_wheels(self) -> None:
-        """Once a frame."""
+    def follow_wheels(self) -> bool:
+        """Call it often enough to tell arcs from spins. True when it is time for `predict`."""
         now = self._pose.snapshot
         left = now[0] - self._last[0]
         right = now[1] - self._last[1]
@@ -54,15 +57,18 @@ class Estimator:
         self._rolled_ticks += abs(left) + abs(right)
         if left * right > 0:
             self._arc_ticks += left - right
-
-    def is_behind(self) -> bool:
-        return self._rolled_ticks * self._mm_per_tick > _STRIDE_MM
+        if self._is_due or self._rolled_ticks * self._mm_per_tick < _STRIDE_MM:
+            return False
+        self._is_due = True
+        return True
 
     def predict(self) -> "Work":
         """Brings the filter's pose up to now, by the odometry and its learnt errors."""
         pose = self._pose
         kalman = self._filter
         values = kalman.values
+        self.follow_wheels()
+        self._is_due = False
         now = self._last
         x_mm, y_mm, heading_deg = pose.at(now)
         driven_m = (pose.odometry.distance_mm(now) - pose.odometry.distance_mm(self._anchor)) / 1000
@@ -90,7 +96,12 @@ class Estimator:
         self.add_doubt(
             sqrt(_DRIFT_MM2_PER_MM * rolled_mm), sqrt(_SLIP_MM2_PER_MM * rolled_mm) / self._tread_mm
         )
-        yield from self.find_spreads()
+        self._predictions += 1
+        for at, post in enumerate(self._posts):  # the far ones take turns
+            is_near = abs(post.x_mm - x_mm) + abs(post.y_mm - y_mm) < _NEAR_MM
+            if is_near or at == self._predictions % len(self._posts):
+                yield None
+                self.find_spread(post)
 
     def add_doubt(self, place_mm: float, heading_rad: float) -> None:
         """The robot may have moved this much, unseen by its wheels."""
@@ -108,10 +119,13 @@ class Estimator:
             self.find_spread(post)
 
     def find_spread(self, post: "Post") -> None:
-        variance = self._filter.variance
+        """Of the post's offset from the robot."""
         if not post.dropped:
+            kalman = self._filter
+            at = self._index_of(post)
+            along_x = kalman.offset_variance(at, _X, _HEADING, post.y_mm - kalman.values[_Y])
             post.set_spread(
-                sqrt(variance(self._terms(post, 1.0, 0.0)) + variance(self._terms(post, 0.0, 1.0)))
+                sqrt(along_x + kalman.offset_variance(at + 1, _Y, _HEADING, kalman.values[_X] - post.x_mm))
             )
 
     def loosen(self, post: "Post", spread_mm: float) -> None:

@@ -42,6 +42,16 @@ class Kalman:
             total += part * slope
         return 2 * total if total > 0 else 0.0
 
+    def offset_variance(self, index: int, origin: int, lever: int, slope: float) -> float:
+        """`variance` of one value, less `origin`, plus `slope` times `lever`, at a fraction of the cost."""
+        rows = self._rows
+        return abs(
+            rows[index][index]
+            + rows[origin][origin]
+            + slope * (slope * rows[lever][lever] + 2 * (rows[index][lever] - rows[lever][origin]))
+            - 2 * rows[index][origin]
+        )
+
     def add_noise(self, index: int, variance: float) -> None:
         self._rows[index][index] += variance
 

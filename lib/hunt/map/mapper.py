@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _BACKLOG = const(2)  # with more jobs than this waiting, only urgent ones are taken
 _MOST_JOBS = const(8)
-_SILENCE_MS = const(50)  # between looks at what the sonars do not hear; they take turns
+_ROUND_MS = const(95)
 _KNOCKED_MM = const(450)  # a post this near may be what the robot ran into
 _SURELY_THERE = const(12)  # less trust than this can come of a few false readings
 _DEAF_AFTER = const(2)  # such posts missed from close by, by a sonar that has never heard anything
@@ -43,45 +43,50 @@ class Mapper:
         self.left = Echoes(robot.left_sonar, robot.pose, field, self._chart, self._queue)
         self._sightings = Sightings(robot.ir, robot.pose, robot.settings, field, score)
         self._jobs: "list[Work]" = []
-        self._silence_ms = self._vain_looks = 0
-        self._fronts_turn = False
+        self._looks = robot.ir.count
+        self._round_ms = self._rounds = self._vain_looks = 0
 
     def sense(self) -> None:
         """Once a frame."""
         robot = self._robot
-        speed_mm_s = robot.drive.forward.speed_mm_s
-        self.estimator.follow_wheels()
-        self.front.take_reading(robot.now_ms, speed_mm_s, robot.left_sonar)
-        self.left.take_reading(robot.now_ms, speed_mm_s, robot.front_sonar)
+        if self.front.count != robot.front_sonar.count:
+            self.front.take_reading(robot.now_ms, robot.drive.forward.speed_mm_s, robot.left_sonar)
+        if self.left.count != robot.left_sonar.count:
+            self.left.take_reading(robot.now_ms, robot.drive.forward.speed_mm_s, robot.front_sonar)
 
     def work(self) -> bool:
-        now_ms = self._robot.now_ms
-        if self._sightings.read(now_ms):
-            return True
-        if self._jobs:
+        robot = self._robot
+        if self._looks != robot.ir.count:
+            self._looks = robot.ir.count
+            self._sightings.read(robot.now_ms)
+        elif self._jobs:
             for _ in self._jobs[0]:
                 return True
             self._jobs.pop(0)
-            if self.estimator.is_behind():
-                self._jobs.insert(0, self.estimator.predict())
-            return True
-        return self._work_without_hurry(now_ms)
+        if robot.now_ms >= self._round_ms:
+            self._round_ms = robot.now_ms + _ROUND_MS
+            self._do_rounds()
+        return bool(self._jobs)
 
-    def _work_without_hurry(self, now_ms: int) -> bool:
-        if self.estimator.is_behind():
+    def _do_rounds(self) -> None:
+        """What needs doing a few times a second, whatever is heard."""
+        if self.estimator.follow_wheels():
             self._jobs.append(self.estimator.predict())
-            return True
-        for post in self._field.posts:
-            if post.facing_is_stale:
-                post.find_facing(self._robot.settings.beam_deg, self._robot.settings.switch_deg)
-                return True
-        if now_ms >= self._silence_ms:
-            self._silence_ms = now_ms + _SILENCE_MS
-            self._fronts_turn = not self._fronts_turn
-            numbered = len([post for post in self._field.posts if post.number])
-            coverage = self.coverage if numbered < self._score.most_posts else None
-            (self.front if self._fronts_turn else self.left).note_silence(coverage)
-        return False
+        posts = self._field.posts
+        settings = self._robot.settings
+        self._rounds += 1
+        for post in posts:
+            is_needed = post.facing_deg is None or self._score.is_due(post.number)
+            if post.facing_is_stale and is_needed and not post.taken:
+                post.find_facing(settings.beam_deg, settings.switch_deg)
+                return
+        if self._jobs:
+            return
+        is_searching = len(posts) < self._score.most_posts or self._score.is_at_a_loss
+        doubtful = [post for post in posts if not post.number]
+        if doubtful or is_searching:
+            echoes = self.front if self._rounds & 1 or not self.left.count else self.left
+            echoes.note_silence(doubtful, self.coverage if is_searching else None)
 
     def is_behind(self) -> bool:
         return len(self._jobs) > _BACKLOG

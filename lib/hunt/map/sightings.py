@@ -3,7 +3,7 @@
 from micropython import const
 
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG
-from lib.hunt.map.sight import place_of, sight
+from lib.hunt.map.sight import in_view, place_of, sight
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _CLOSE_MM = const(400)  # a post this near hides most of what is behind it
 _ON_POST_MM = const(80)  # light from this near its middle is its own
-_FAR_LOOK_EVERY = const(4)  # darkness from afar says little, so it is noted only now and then
+_NEAR_MM = const(550)
+_FAR_LOOK_EVERY = const(4)
 _CLEARLY_BETTER_RAD = 0.25
 _MOST_DOUBT_RAD = 0.25  # of a post's bearing, for its darkness to count
 _VIEW_MARGIN_RAD = 0.05
@@ -33,26 +34,43 @@ class Sightings:
         self._score = score
         self._view_rad = settings.ir_view_deg * RAD_PER_DEG
         self._range_mm = settings.ir_range_mm
-        self._count = ir.count
+        self._looks = 0
+        self._near: "list[Post]" = []  # the post that the robot is at, if any
 
-    def read(self, now_ms: int) -> bool:
-        """The newest look; any that were missed are skipped. False if there is none."""
+    def read(self, now_ms: int) -> None:
+        """The newest look. What is far off changes slowly, so it is read only now and then."""
         ir = self._ir
-        if self._count == ir.count:
-            return False
-        self._count = ir.count
+        self._looks += 1
+        is_far_look = self._looks % _FAR_LOOK_EVERY == 0
+        if is_far_look:
+            x_mm, y_mm, _ = self._pose.now()
+            near = self._field.post_near(x_mm, y_mm, _NEAR_MM)
+            self._near = [near] if near and not near.taken else []
+        turn = (self._looks // _FAR_LOOK_EVERY if is_far_look else self._looks) % len(ir.eyes)
         for eye in ir.eyes:
-            range_mm = self._range_mm if eye.sightings or ir.count % _FAR_LOOK_EVERY == 0 else _CLOSE_MM
-            place = place_of(self._pose, ir.taken_from, eye.mount)
-            seen = []
-            for post in self._field.posts_in_view(place, self._view_rad + _VIEW_MARGIN_RAD, range_mm):
-                distance_mm, bearing_rad = sight(place, post.x_mm, post.y_mm)
-                seen.append((distance_mm, bearing_rad, (place[2] + bearing_rad) * DEG_PER_RAD + 180, post))
+            if eye.sightings and (self._near or is_far_look or self._is_news(eye)):
+                self._look(eye, self._field.posts, now_ms)
+            elif eye is ir.eyes[turn] and (self._near or is_far_look):
+                self._look(eye, self._field.posts if is_far_look else self._near, now_ms)
+
+    def _is_news(self, eye: "Eye") -> bool:
+        """It sees a number that no post is known to have."""
+        known = [post.number for post in self._field.posts if post.is_read() and not post.taken]
+        return any(sighting[0] and sighting[0] not in known for sighting in eye.sightings)
+
+    def _look(self, eye: "Eye", posts: "list[Post]", now_ms: int) -> None:
+        place = place_of(self._pose, self._ir.taken_from, eye.mount)
+        seen = []
+        for post in in_view(place, posts, self._view_rad + _VIEW_MARGIN_RAD, self._range_mm):
+            distance_mm, bearing_rad = sight(place, post.x_mm, post.y_mm)
+            seen.append((distance_mm, bearing_rad, (place[2] + bearing_rad) * DEG_PER_RAD + 180, post))
+        if eye.glimpses:
             self._read_eye(eye, seen, now_ms)
-        return True
+        else:
+            self._note_dark(seen, seen)
 
     def _read_eye(self, eye: "Eye", seen: "list[Seen]", now_ms: int) -> None:
-        dark = [each for each in seen if not each[3].taken]
+        dark = seen
         for glimpse in eye.glimpses:
             number, bearing_deg, distance_mm = glimpse
             bearing_rad = (bearing_deg - eye.mount[2]) * RAD_PER_DEG
@@ -65,8 +83,11 @@ class Sightings:
                     sources = self._likeliest(sources, number, bearing_rad)
                 if len(sources) == 1:  # a number counts only once it is tied to one post
                     self._note_light(eye, sources[0], number, bearing_rad, now_ms)
+        self._note_dark(dark, seen)
+
+    def _note_dark(self, dark: "list[Seen]", seen: "list[Seen]") -> None:
         for each in dark:
-            if self._in_plain_view(each, seen):
+            if not each[3].taken and self._in_plain_view(each, seen):
                 each[3].note_dark(each[2], each[0] < _CLOSE_MM)
 
     def _likeliest(self, sources: "list[Seen]", number: int, bearing_rad: float) -> "list[Seen]":

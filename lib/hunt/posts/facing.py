@@ -40,9 +40,7 @@ class Sides:
 
     def facing_deg(self, beam_deg: int, switch_deg: int) -> "float | None":
         """The middle of the facings that explain it all best, or None if none has more light than dark."""
-        scores = [0] * _SIDES
-        _add_within(scores, [light if light > 0 else 0 for light in self._light], beam_deg + _SPILL_DEG)
-        _add_within(scores, [light if light < 0 else 0 for light in self._light], beam_deg)
+        scores = self._scores(beam_deg // _SIDE_DEG, (beam_deg + _SPILL_DEG) // _SIDE_DEG)
         if max(self._light) <= _MOST_FROM_AFAR and max(scores) <= 0:
             return None
         for missed_deg in self.missed_deg:
@@ -57,12 +55,18 @@ class Sides:
             last += 1
         return wrap_deg((first + last) * _SIDE_DEG / 2)
 
-
-def _add_within(scores: "list[int]", evidence: "list[int]", within_deg: int) -> None:
-    """Adds to each facing the evidence on the sides within that angle of it."""
-    reach = within_deg // _SIDE_DEG
-    total = sum(evidence[-reach:]) + sum(evidence[:reach])
-    for side in range(_SIDES):  # a negative index wraps round the ring
-        total += evidence[side + reach - _SIDES]
-        scores[side] += total
-        total -= evidence[side - reach]
+    def _scores(self, narrow: int, wide: int) -> "list[int]":
+        """For each facing: the light that its widest beam would explain, less the dark in its narrowest."""
+        scores = [0] * _SIDES  # first, how each differs from the one before
+        side = 0
+        for light in self._light:
+            if light:  # most sides have not been seen
+                reach = wide if light > 0 else narrow
+                scores[(side - reach) % _SIDES] += light
+                scores[(side + reach + 1) % _SIDES] -= light
+                if side < reach or side + reach + 1 >= _SIDES:  # it wraps round
+                    scores[0] += light
+            side += 1  # noqa: SIM113
+        for side in range(1, _SIDES):
+            scores[side] += scores[side - 1]
+        return scores

@@ -2,13 +2,12 @@
 
 from micropython import const
 
-from lib.compat import cos, sin
 from lib.geometry import length
 from lib.hunt.posts.post import Post
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Place, Settings
+    from lib.hints import Settings
 
 
 class Field:
@@ -46,25 +45,6 @@ class Field:
                     nearest = post
                     within_mm = distance_mm
         return nearest
-
-    def posts_in_view(self, place: "Place", half_angle_rad: float, range_mm: float) -> "list[Post]":
-        """Those that may be within a sensor's cone: a quick test that errs on the wide side."""
-        x_mm, y_mm, facing_rad = place
-        cosine = cos(facing_rad)
-        sine = sin(facing_rad)
-        edge_cosine = cos(half_angle_rad)
-        edge_sine = sin(half_angle_rad)
-        posts = []
-        for post in self.posts:
-            to_x = post.x_mm - x_mm
-            to_y = post.y_mm - y_mm
-            ahead_mm = to_x * cosine + to_y * sine
-            doubt_mm = self.post_radius_mm + 2 * post.spread_mm
-            if 0 < ahead_mm < range_mm + doubt_mm:
-                outside_mm = abs(to_y * cosine - to_x * sine) * edge_cosine - ahead_mm * edge_sine
-                if outside_mm < doubt_mm:
-                    posts.append(post)
-        return posts
 
     def inset_mm(self, x_mm: float, y_mm: float) -> float:
         """How far inside the arena's edge that place is."""

@@ -21,6 +21,7 @@ class Score:
         self.most_posts = len(settings.order) or settings.post_count or settings.highest_number
         self.taken: "list[int]" = []
         self.searches = 0  # times that the whole floor has been searched
+        self.is_at_a_loss = False  # when last asked, no post on the map could be the one that is due
         self.seen_ms: "dict[int, int]" = {}  # when each number last shone, from whichever post
         self._posts = posts
         self._shining: "dict[int, int]" = {}
@@ -46,11 +47,13 @@ class Score:
         for post in self._posts:
             if self.is_wanted(post):
                 if self.order and post.number and not post.setbacks:
-                    return post
+                    best = post
+                    break
                 cost_mm = length(post.x_mm - x_mm, post.y_mm - y_mm) + _SETBACK_MM * post.setbacks
                 if best is None or cost_mm < best_mm:
                     best = post
                     best_mm = cost_mm
+        self.is_at_a_loss = best is None
         return best
 
     def take(self, post: "Post", number: int) -> None:
