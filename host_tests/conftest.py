@@ -65,6 +65,11 @@ def spike_hub(micropython_129, tmp_path):
 @pytest.fixture(autouse=True)
 def _no_real_hub(monkeypatch):
     """A test must never find, and flash, a hub that happens to be plugged in."""
+
+    async def no_hubs(*_, **__):
+        return {}
+
+    monkeypatch.setattr("bleak.BleakScanner.discover", no_hubs)
     monkeypatch.setattr("serial.tools.list_ports.comports", list)
     monkeypatch.setattr("usb.core.find", lambda find_all=False, **_: [] if find_all else None)
 

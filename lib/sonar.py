@@ -17,6 +17,7 @@ _SLOWEST_MS = const(220)  # a longer wait between changes was a repeat, and no r
 _CHANGES_TIMED = const(6)  # together, so that the frame's own step counts for little
 _SHORTEST_MM = const(30)  # no sonar reads this short: it is a stray zero
 BLIND_MM = const(60)  # up to here a sonar reads much the same, however near the thing is
+_ALMOST_BLIND_MM = const(110)
 _LETS_GO_MS = const(800)  # silence this soon after a new echo shows that echoes are not held
 _MUST_CHANGE_MM = const(12)  # driving this far at an echo changes it, by a step of any sonar
 _MUST_CHANGE_DEG = const(40)  # and so, nearly always, does turning this far
@@ -39,6 +40,7 @@ class Sonar:
         self.refresh_ms = REFRESH_MS  # as learnt so far
         self.may_hold = True  # until it has been seen to let an echo go
         self.raw_mm = self.range_mm  # as the sensor gives it, held or not
+        self.is_blinded = False  # something has come so near that its echo can change no more
         self.count = 0  # goes up with each reading
         self.reading_mm = self.range_mm  # to a post's surface; `range_mm` for no echo
         self.is_doubtful = False  # it repeats an echo that may have been lost
@@ -88,6 +90,7 @@ class Sonar:
                 self.refresh_ms = self._fastest_ms
             self._changes = 0
             self._timed_from_ms = when_ms
+        self.is_blinded = raw <= BLIND_MM and self.distance_mm <= _ALMOST_BLIND_MM
         self.raw_mm = raw
         self._changed_ms = when_ms
         self.is_doubtful = False
@@ -99,7 +102,7 @@ class Sonar:
 
     def _take_repeat(self) -> None:
         self.date_reading()
-        is_echo = BLIND_MM < self.reading_mm < self.range_mm
+        is_echo = self.reading_mm < self.range_mm and not self.is_blinded
         self._take(self.range_mm if is_echo and self._was_lost() else self.reading_mm)
 
     def _was_lost(self) -> bool:

@@ -69,7 +69,7 @@ class Locating:
         return True
 
     def _begin_swing(self, side: int, distance_mm: float) -> None:
-        """A sonar that holds lost echoes shows an edge only if true ones keep changing, so the robot rocks."""
+        """A sonar that holds lost echoes shows an edge only if true ones keep changing: so rock."""
         self._side = side
         if self._steering.robot.front_sonar.may_hold:
             self._rock_mm_s = (

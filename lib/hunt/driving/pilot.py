@@ -127,9 +127,9 @@ class Pilot(Steering):
         room_mm = self._clearance.to_make_room_mm()
         if not room_mm or (room_mm > 0 and abs(wrap_deg(aim_deg - self.heading_deg)) < _AT_IT_DEG):
             return False
-        speed_mm_s = _ROOM_MM_S if room_mm > 0 else -_ROOM_MM_S
-        is_free = self._clearance.free_mm(room_mm)
-        self.robot.drive.go(speed_mm_s if is_free else 0, 0, self.robot.settings.gentle_pct)
+        if not self._clearance.free_mm(room_mm):  # hemmed in, by a ghost as like as not
+            return False
+        self.robot.drive.go(_ROOM_MM_S if room_mm > 0 else -_ROOM_MM_S, 0, self.robot.settings.gentle_pct)
         return True
 
     def _clear_of(self, distance_mm: float, toward_deg: float, aim_deg: float) -> float:

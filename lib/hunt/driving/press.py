@@ -144,5 +144,7 @@ class _RunIn(Toucher):
         ):  # perhaps taken unawares
             post.forget_light()
             post.note_dark_since(self.robot.now_ms)
+        elif self._right < _SURE_LOOKS and not post.sides.missed_deg and not self.robot.ir.toward(0):
+            post.forget_number()  # dark from so near: that light came from a post behind it
         post.note_miss(self.toward_deg + 180)
         return "unsure"

@@ -71,13 +71,15 @@ class Beam:
         place, distance_mm, missed_from = edge
         reach_rad = self.reach_rad(distance_mm)
         sides = []
+        longest_rad = 0.0
         for side in (-1, 1):
             x_mm, y_mm = point_at(place, distance_mm, side * reach_rad)
             step_rad = side * sight(missed_from, x_mm, y_mm)[1] - reach_rad
-            if _LEAST_STEP_RAD < step_rad < _LONGEST_STEP_RAD:
+            longest_rad = max(longest_rad, step_rad)
+            if step_rad > -_LEAST_STEP_RAD:  # unless it was clearly moving into the beam
                 toward_post = (place[0], place[1], place[2] + side * (reach_rad - step_rad / 2))
                 sides.append((side, toward_post, step_rad * step_rad / 6))  # a step out, if an echo was lost
-        return sides
+        return sides if _LEAST_STEP_RAD < longest_rad < _LONGEST_STEP_RAD else []
 
     def between(self, first: "Edge", last: "Edge") -> "Arc | None":
         """From the two ends of one echo, if they lie on opposite sides. Learns the width on the way."""

@@ -57,8 +57,11 @@ class Chart:
         if not post:
             x_mm, y_mm = point_at(arc.place, arc.distance_mm, 0)
             post = None if arc.half_rad else self._field.post_near(x_mm, y_mm, _SAME_POST_MM)
-            if post and post.located and not (is_sharp and arc.by_both_edges):
-                if is_sharp:  # the map is wrong, or echoes were lost. A closer look will tell
+            is_sharp = is_sharp and arc.by_both_edges  # one edge is trusted only where a post was expected
+            if post and not is_sharp:
+                if (
+                    arc.noise_mm <= _SHARP_MM
+                ):  # the map is wrong, or echoes were lost. A closer look will tell
                     self._unsettle(post)
                 return False
             post = post or self._add_post(arc, x_mm, y_mm, now_ms)

@@ -18,8 +18,8 @@ _MM_PER_LOOK = const(250)  # how much further we would drive for one more
 
 
 class Coverage:
-    def __init__(self, bounds_mm: "tuple[int, int, int, int]"):
-        least_x, most_x, least_y, most_y = bounds_mm
+    def __init__(self, bounds_mm: "tuple[float, float, float, float]"):
+        least_x, most_x, least_y, most_y = [int(edge_mm) for edge_mm in bounds_mm]
         # The outermost cells are left out: looking over the next ones in sweeps them too.
         self._columns = max((most_x - least_x) // _CELL_MM - 2, 1)
         self._rows = max((most_y - least_y) // _CELL_MM - 2, 1)

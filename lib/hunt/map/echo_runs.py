@@ -68,19 +68,25 @@ class EchoRuns:
             self._new = (reading, self._before() if self._before_mm > distance_mm + _BEYOND_MM else None)
             self._new_weight = weight
         else:
-            self._new_gap = 1
-            if self._before_mm == NO_ECHO_MM:
-                self._new = None
+            self._pass_over()
             return
         self._new_mm = distance_mm
         self._new_gap = 0
         self._begin_if_believed(reading)
 
-    def repeat(self) -> None:
-        """The last reading again, which may be held: it bears out a sound echo, but tells of no edge."""
-        if self._new and self._new_weight > 1:
+    def repeat(self, is_spinning: bool) -> None:
+        """The last reading again, which may be held. In a spin, a steady sonar has no more to offer."""
+        if self._new and is_spinning and self._new_weight > 1:
             self._new_weight += 1
             self._begin_if_believed(self._new[0])
+        else:
+            self._pass_over()
+
+    def _pass_over(self) -> None:
+        """A reading that does not bear the new echo out. A sound one may be lost once."""
+        self._new_gap += 1
+        if self._new_gap > 1 or self._new_weight <= 1:
+            self._new = None
 
     def _begin_if_believed(self, reading: "Reading") -> None:
         if self._new and self._new_weight >= _BELIEVED:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from lib.pose import Pose
     from lib.sonar import Sonar
 
-_CROSSTALK_MM = const(170)  # an echo this like the other sonar's may be its ping
+_CROSSTALK_MM = const(200)  # an echo this like the other sonar's may be its ping
 _SURELY_HEARD_MM = const(1200)  # any sonar hears a post this near; beyond, only as far as it has shown
 _BEHIND_MM = const(200)  # a reading this much further than a post has missed it
 _URGENT_MM = const(900)  # a nearer echo is kept when the map is behind
@@ -57,14 +57,10 @@ class Echoes:
         self._now_ms = now_ms
         step_mm = abs(speed_mm_s) * sonar.refresh_ms // 1000
         if not sonar.is_doubtful:
-            self._runs.add(
-                (sonar.reading_mm if sonar.reading_mm < sonar.range_mm else NO_ECHO_MM, sonar.taken_from),
-                step_mm,
-                other.distance_mm < other.range_mm
-                and abs(sonar.reading_mm - other.distance_mm) < _CROSSTALK_MM,
-            )
-        elif not step_mm:  # in a spin, a steady sonar has nothing but repeats to offer
-            self._runs.repeat()
+            distance_mm = sonar.reading_mm if sonar.reading_mm < sonar.range_mm else NO_ECHO_MM
+            self._runs.add((distance_mm, sonar.taken_from), step_mm, _may_be_crosstalk(distance_mm, other))
+        else:
+            self._runs.repeat(not step_mm)
 
     def hears_within(self, distance_mm: float) -> bool:
         """An echo from no further than that post's centre has begun, and not yet ended."""
@@ -123,3 +119,9 @@ class Echoes:
             inside_mm = (self.beam.sure_reach_rad(distance_mm) - abs(bearing_rad)) * distance_mm
             if inside_mm > 1.5 * post.spread_mm:
                 self._chart.note_silence(post)
+
+
+def _may_be_crosstalk(distance_mm: int, other: "Sonar") -> bool:
+    if other.distance_mm < other.range_mm and abs(distance_mm - other.distance_mm) < _CROSSTALK_MM:
+        return True
+    return other.raw_mm < other.range_mm and abs(distance_mm - other.raw_mm) < _CROSSTALK_MM

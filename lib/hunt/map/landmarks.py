@@ -2,7 +2,6 @@
 
 from micropython import const
 
-from lib.compat import cos, sin
 from lib.device import Fault
 from lib.hunt.map.sight import point_at
 
@@ -14,27 +13,28 @@ if TYPE_CHECKING:
     from lib.hunt.posts.post import Post
 
 _LINE_NOISE_MM = const(20)  # about what is driven in a frame
-_LOST_MM = const(900)  # a line met this far from any edge is no edge that the robot knows
+_LOST_MM = const(2500)  # of such corrections together
 _TOUCH_NOISE_MM = const(8)
 _SLIP_MM = const(25)  # what wheels may spin unnoticed in a press
-_SLIP_RAD = 0.04
+_SLIP_RAD = 0.025
 _KNOCK_MM = const(50)  # and in a collision that nobody expected
 _KNOCK_RAD = 0.1
 
 
 def correct_by_line(estimator: "Estimator", field: "Field", sensor: "Place", line_width_mm: int) -> "Work":
-    x_mm, y_mm, facing_rad = sensor
+    x_mm, y_mm, _ = sensor
     least_x, most_x, least_y, most_y = field.bounds_mm
-    # Of the two edges that the robot is heading for, it has met the nearer.
-    x_off_mm = (most_x - line_width_mm if cos(facing_rad) > 0 else least_x + line_width_mm) - x_mm
-    y_off_mm = (most_y - line_width_mm if sin(facing_rad) > 0 else least_y + line_width_mm) - y_mm
+    x_off_mm = (most_x - line_width_mm if x_mm > field.centre[0] else least_x + line_width_mm) - x_mm
+    y_off_mm = (most_y - line_width_mm if y_mm > field.centre[1] else least_y + line_width_mm) - y_mm
     axis, surprise_mm = (0, x_off_mm) if abs(x_off_mm) < abs(y_off_mm) else (1, y_off_mm)
-    if abs(surprise_mm) > _LOST_MM:
-        raise Fault("lost: met the line far from any edge. Check the tread and the arena's size")
-    if abs(surprise_mm) > 3 * estimator.place_spread_mm():  # by more than the filter can explain
-        estimator.add_doubt(abs(surprise_mm), 0)
-    yield from estimator.measure_robot(axis, x_mm, y_mm, surprise_mm, _LINE_NOISE_MM)
-    yield from estimator.find_spreads()
+    if abs(surprise_mm) < 2 * estimator.place_spread_mm() + _LINE_NOISE_MM:
+        yield from estimator.measure_robot(axis, x_mm, y_mm, surprise_mm, _LINE_NOISE_MM)
+        yield from estimator.find_spreads()
+        return
+    # That is more than the filter can explain. The posts still lie right about the robot, so the edges move.
+    field.move_edges(0 if axis else -surprise_mm, -surprise_mm if axis else 0)
+    if field.edges_moved_mm > _LOST_MM:
+        raise Fault("lost: the line is not where it should be. Check the tread and the arena's size")
 
 
 def correct_by_touch(estimator: "Estimator", post: "Post", nose: "Place", post_radius_mm: float) -> "Work":

@@ -3,7 +3,7 @@
 from micropython import const
 
 _CLOSE_VOTE = const(3)
-_MOST_VOTES = const(30)  # so that a wrong number can still be outvoted
+_MOST_VOTES = const(15)  # so that a wrong number can still be outvoted
 _MOST_VOTES_FROM_AFAR = const(5)
 
 
