@@ -1,7 +1,8 @@
 """What the left and right buttons step through in standby."""
 
-# The map's files are loaded first, from here: reached through the modes, they would nest too deep for SPIKE.
+# These are loaded first, from here: reached through the modes, they would nest too deep for SPIKE.
 from lib.hunt.map.mapper import Mapper  # noqa: F401
+from lib.motions import move  # noqa: F401
 from modes.classic import CLASSIC
 from modes.hall.door import HALL
 from modes.mode_checks import MODE_CHECKS

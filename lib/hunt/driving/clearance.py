@@ -30,11 +30,11 @@ class Clearance:
         self.tail_mm = radius_mm + settings.tail_mm
         self.side_mm = radius_mm + settings.width_mm / 2
         self.spin_mm = radius_mm + length(max(settings.nose_mm, settings.tail_mm), settings.width_mm / 2)
+        self.swing_mm = self.spin_mm + _SWING_MARGIN_MM
         self.orbit_mm = self.spin_mm + _ORBIT_MARGIN_MM
 
-    def _offsets(self) -> "list[tuple[float, float]]":
+    def _offsets(self, x_mm: float, y_mm: float, heading_deg: float) -> "list[tuple[float, float]]":
         """Of each post: how far ahead, and how far to either side."""
-        x_mm, y_mm, heading_deg = self._robot.pose.now()
         cosine = cos(heading_deg * RAD_PER_DEG)
         sine = sin(heading_deg * RAD_PER_DEG)
         offsets = []
@@ -46,10 +46,9 @@ class Clearance:
 
     def to_make_room_mm(self) -> float:
         """How far to drive, forward or back, before the body can swing without a touch. 0 if it can now."""
-        needed_mm = self.spin_mm + _SWING_MARGIN_MM
-        for ahead_mm, aside_mm in self._offsets():
-            if length(ahead_mm, aside_mm) < needed_mm:
-                clear_mm = sqrt((needed_mm + _SWING_MARGIN_MM) ** 2 - aside_mm**2)
+        for ahead_mm, aside_mm in self._offsets(*self._robot.pose.now()):
+            if length(ahead_mm, aside_mm) < self.swing_mm:
+                clear_mm = sqrt((self.swing_mm + _SWING_MARGIN_MM) ** 2 - aside_mm**2)
                 return ahead_mm + clear_mm if ahead_mm < 0 else ahead_mm - clear_mm
         return 0
 
@@ -57,11 +56,11 @@ class Clearance:
         """As much of that straight move as touches no mapped post, and ends inside the arena."""
         sign = 1 if distance_mm > 0 else -1
         free_mm = sign * distance_mm
-        for ahead_mm, aside_mm in self._offsets():
+        x_mm, y_mm, heading_deg = self._robot.pose.now()
+        for ahead_mm, aside_mm in self._offsets(x_mm, y_mm, heading_deg):
             if sign * ahead_mm > 0 and aside_mm < self.side_mm + _SIDE_MARGIN_MM:
                 end_mm = self.nose_mm if sign > 0 else self.tail_mm
                 free_mm = min(free_mm, sign * ahead_mm - end_mm - _ORBIT_MARGIN_MM)
-        x_mm, y_mm, heading_deg = self._robot.pose.now()
         end = point_from(x_mm, y_mm, heading_deg, sign * free_mm)
         inset_mm = self._field.inset_mm(end[0], end[1])
         if inset_mm < min(_EDGE_MARGIN_MM, self._field.inset_mm(x_mm, y_mm)):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     Near = tuple[float, float, int, Post]  # distance_mm, direction_deg, id, post
 
 _TRAVEL_MS = const(25000)
+_DECIDE_MS = const(70)  # weighing every post is much of a slow hub's work
 _PROGRESS_MM = const(200)  # a robot that has not got this far from where it was
 _PROGRESS_MS = const(9000)  # in this time needs another plan
 _MOST_DOUBT_MM = const(150)  # added to the berth of a post whose place is unsure
@@ -74,7 +75,7 @@ class Pilot(Steering):
                 self._locating = None
             return decide()
 
-        return self.follow(look_or_decide, _TRAVEL_MS)
+        return self.follow(look_or_decide, _TRAVEL_MS, _DECIDE_MS)
 
     def berth_mm(self, post: "Post") -> float:
         """How wide to pass: wider for a post whose place is unsure."""
@@ -91,7 +92,7 @@ class Pilot(Steering):
     ) -> None:
         """Sets off toward a place `reach_mm` away, round every post but `past`."""
         near = self._posts_near()
-        if near and near[0][0] < self._clearance.orbit_mm and self._makes_room(aim_deg):
+        if near and near[0][0] < self._clearance.swing_mm and self._makes_room(aim_deg):
             return
         speed_mm_s = min(speed_mm_s, _THINKING_MM_S if self._run.mapper.is_behind() else self._top_mm_s)
         side = 0

@@ -25,6 +25,7 @@ _LEAST_STEP_RAD = 0.012  # if the post moved less than this across the beam, the
 _LONGEST_STEP_RAD = 0.45  # a longer one is an echo that was held, and may have ended anywhere
 _FULL_BEAM_MM = const(600)  # further away, a post's echo is weak, and the beam may seem narrower
 _FADE_MM = const(2400)
+_ONE_PASS_SHARE = 0.3
 _TWO_POSTS_RAD = 0.14  # an echo this much wider than the beam is not one post's
 
 
@@ -83,6 +84,8 @@ class Beam:
 
     def between(self, first: "Edge", last: "Edge") -> "Arc | None":
         """From the two ends of one echo, if they lie on opposite sides. Learns the width on the way."""
+        if abs(first[1] - last[1]) > _ONE_PASS_SHARE * last[1]:  # the beam is not the same at both distances
+            return None
         firsts, lasts = self._sides(first), self._sides(last)
         if len(firsts) != 1 or len(lasts) != 1 or firsts[0][0] == lasts[0][0]:
             return None

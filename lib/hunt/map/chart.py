@@ -28,6 +28,7 @@ _RANGE_NOISE_MM = const(20)
 _RANGE_FITS_MM = const(90)
 _MOST_RANGE_SPREAD_MM = const(120)  # a guess is unsure sideways, but much less in range
 _LEAST_GUESS_MM = const(70)  # a guess can be this wrong, however often it was heard
+_LEAST_GUESS_RAD = 0.08
 _SPREADS = 2.5  # an echo further than this from a post, in spreads, is not that post's
 _SAME_POST_MM = const(330)  # posts stand further apart than this
 _HEIR_MM = const(550)  # a ghost's number passes to a nameless post this near
@@ -122,7 +123,7 @@ class Chart:
                 return None  # a wall or a leg would explain it as well. A real post will be heard again
         if len(field.posts) >= self._most_posts:
             self.drop(min(field.posts, key=_worth))
-        return field.add_post(x_mm, y_mm, max(_width_mm(arc), _LEAST_GUESS_MM), now_ms)
+        return field.add_post(x_mm, y_mm, max(_width_mm(arc), _least_spread_mm(arc)), now_ms)
 
     def _correct(self, post: "Post", arc: "Arc", is_sharp: bool) -> "Work":
         estimator = self._estimator
@@ -159,6 +160,10 @@ def _width_mm(arc: "Arc") -> float:
     return length(arc.noise_mm, 0.6 * arc.half_rad * arc.distance_mm)  # as a spread
 
 
+def _least_spread_mm(arc: "Arc") -> float:
+    return max(_LEAST_GUESS_MM, _LEAST_GUESS_RAD * arc.distance_mm)
+
+
 def _drag(post: "Post", arc: "Arc") -> None:
     """Moves a guess onto the arc's distance, and sideways as far as the arc is the surer of the two."""
     bearing_rad = sight(arc.place, post.x_mm, post.y_mm)[1]
@@ -171,7 +176,7 @@ def _drag(post: "Post", arc: "Arc") -> None:
         spread_mm = min(max(post.spread_mm, moved_mm), _width_mm(arc))
     else:
         spread_mm = post.spread_mm * sqrt(1 - share)
-    post.set_spread(max(spread_mm, _LEAST_GUESS_MM))
+    post.set_spread(max(spread_mm, min(post.spread_mm, _least_spread_mm(arc))))
 
 
 def _worth(post: "Post") -> int:

@@ -99,7 +99,7 @@ class Echoes:
         if (yield from self._chart.note(arc, self._now_ms)):
             self._furthest_mm = max(self._furthest_mm, echo[0])
 
-    def note_silence(self, posts: "list[Post]", coverage: "Coverage | None") -> None:
+    def note_silence(self, posts: "list[Post]", coverage: "Coverage | None") -> "Work":
         """Doubts any of those posts that should be echoing now, and crosses off the floor that is clear."""
         sonar = self.sonar
         sonar.date_reading()
@@ -110,12 +110,13 @@ class Echoes:
         clear_mm = min(sonar.reading_mm, sonar.distance_mm)  # by two readings, since one may be lost
         if coverage:
             coverage.cross_off(place, min(clear_mm, self._furthest_mm) + self._field.post_radius_mm)
+        yield None
         for post in posts if self.heard_ms else ():
             self._doubt_if_silent(post, place, min(clear_mm - _BEHIND_MM, _SURELY_HEARD_MM))
 
     def _doubt_if_silent(self, post: "Post", place: "Place", clear_mm: int) -> None:
         distance_mm, bearing_rad = sight(place, post.x_mm, post.y_mm)
-        if distance_mm + post.spread_mm < clear_mm and abs(bearing_rad) < 1:
+        if not post.dropped and distance_mm + post.spread_mm < clear_mm and abs(bearing_rad) < 1:
             inside_mm = (self.beam.sure_reach_rad(distance_mm) - abs(bearing_rad)) * distance_mm
             if inside_mm > 1.5 * post.spread_mm:
                 self._chart.note_silence(post)

@@ -43,6 +43,7 @@ class Mapper:
         self.left = Echoes(robot.left_sonar, robot.pose, field, self._chart, self._queue)
         self._sightings = Sightings(robot.ir, robot.pose, robot.settings, field, score)
         self._jobs: "list[Work]" = []
+        self._lights: "list[Work]" = []
         self._looks = robot.ir.count
         self._round_ms = self._rounds = self._vain_looks = 0
 
@@ -56,17 +57,20 @@ class Mapper:
 
     def work(self) -> bool:
         robot = self._robot
-        if self._looks != robot.ir.count:
+        if self._looks != robot.ir.count and not self._lights:
             self._looks = robot.ir.count
-            self._sightings.read(robot.now_ms)
-        elif self._jobs:
-            for _ in self._jobs[0]:
-                return True
-            self._jobs.pop(0)
+            for eye, posts in self._sightings.eyes_to_read():
+                self._lights.append(self._sightings.read(eye, posts, robot.now_ms))
         if robot.now_ms >= self._round_ms:
             self._round_ms = robot.now_ms + _ROUND_MS
             self._do_rounds()
-        return bool(self._jobs)
+        jobs = self._lights or self._jobs
+        if not jobs:
+            return False
+        for _ in jobs[0]:
+            return True
+        jobs.pop(0)
+        return bool(self._lights or self._jobs)
 
     def _do_rounds(self) -> None:
         """What needs doing a few times a second, whatever is heard."""
@@ -86,7 +90,7 @@ class Mapper:
         doubtful = [post for post in posts if not post.number]
         if doubtful or is_searching:
             echoes = self.front if self._rounds & 1 or not self.left.count else self.left
-            echoes.note_silence(doubtful, self.coverage if is_searching else None)
+            self._jobs.append(echoes.note_silence(doubtful, self.coverage if is_searching else None))
 
     def is_behind(self) -> bool:
         return len(self._jobs) > _BACKLOG

@@ -7,7 +7,7 @@ from lib.hunt.map.sight import in_view, place_of, sight
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Settings
+    from lib.hints import Settings, Work
     from lib.hunt.posts.field import Field
     from lib.hunt.posts.post import Post
     from lib.hunt.posts.score import Score
@@ -37,8 +37,8 @@ class Sightings:
         self._looks = 0
         self._near: "list[Post]" = []  # the post that the robot is at, if any
 
-    def read(self, now_ms: int) -> None:
-        """The newest look. What is far off changes slowly, so it is read only now and then."""
+    def eyes_to_read(self) -> "list[tuple[Eye, list[Post]]]":
+        """Of the newest look, with the posts that each may tell of. What is far off is read only now and then."""
         ir = self._ir
         self._looks += 1
         is_far_look = self._looks % _FAR_LOOK_EVERY == 0
@@ -47,45 +47,45 @@ class Sightings:
             near = self._field.post_near(x_mm, y_mm, _NEAR_MM)
             self._near = [near] if near and not near.taken else []
         turn = (self._looks // _FAR_LOOK_EVERY if is_far_look else self._looks) % len(ir.eyes)
+        eyes = []
         for eye in ir.eyes:
-            if eye.sightings and (self._near or is_far_look or self._is_news(eye)):
-                self._look(eye, self._field.posts, now_ms)
-            elif eye is ir.eyes[turn] and (self._near or is_far_look):
-                self._look(eye, self._field.posts if is_far_look else self._near, now_ms)
+            if eye.sightings and (is_far_look or self._is_news(eye)):
+                eyes.append((eye, self._field.posts))
+            elif eye is ir.eyes[turn] and not eye.sightings and (self._near or is_far_look):
+                eyes.append((eye, self._field.posts if is_far_look else self._near))
+        return eyes
 
     def _is_news(self, eye: "Eye") -> bool:
-        """It sees a number that no post is known to have."""
+        """The robot is at a post that matters, or sees a number that no post is known to have."""
+        if self._near and (not self._near[0].number_is_sure() or self._score.is_due(self._near[0].number)):
+            return True
         known = [post.number for post in self._field.posts if post.is_read() and not post.taken]
         return any(sighting[0] and sighting[0] not in known for sighting in eye.sightings)
 
-    def _look(self, eye: "Eye", posts: "list[Post]", now_ms: int) -> None:
+    def read(self, eye: "Eye", posts: "list[Post]", now_ms: int) -> "Work":
+        glimpses, sightings = eye.glimpses, eye.sightings
         place = place_of(self._pose, self._ir.taken_from, eye.mount)
         seen = []
         for post in in_view(place, posts, self._view_rad + _VIEW_MARGIN_RAD, self._range_mm):
             distance_mm, bearing_rad = sight(place, post.x_mm, post.y_mm)
             seen.append((distance_mm, bearing_rad, (place[2] + bearing_rad) * DEG_PER_RAD + 180, post))
-        if eye.glimpses:
-            self._read_eye(eye, seen, now_ms)
-        else:
-            self._note_dark(seen, seen)
-
-    def _read_eye(self, eye: "Eye", seen: "list[Seen]", now_ms: int) -> None:
-        dark = seen
-        for glimpse in eye.glimpses:
-            number, bearing_deg, distance_mm = glimpse
-            bearing_rad = (bearing_deg - eye.mount[2]) * RAD_PER_DEG
+        dark = seen[:]
+        for glimpse in glimpses:
+            number, bearing_deg, seen_mm = glimpse
+            seen_rad = (bearing_deg - eye.mount[2]) * RAD_PER_DEG
             doubt_rad = eye.doubt_deg(bearing_deg) * RAD_PER_DEG
-            sources = [each for each in seen if _may_shine(each, number, bearing_rad, doubt_rad, distance_mm)]
-            dark = [each for each in dark if each not in sources]
-            if glimpse in eye.sightings:
+            sources = []
+            for each in seen:
+                if _may_shine(each, number, seen_rad, doubt_rad, seen_mm):
+                    sources.append(each)
+                    if each in dark:
+                        dark.remove(each)
+            if glimpse in sightings:
                 self._score.note_number(number, now_ms)
                 if len(sources) > 1:
-                    sources = self._likeliest(sources, number, bearing_rad)
+                    sources = self._likeliest(sources, number, seen_rad)
                 if len(sources) == 1:  # a number counts only once it is tied to one post
-                    self._note_light(eye, sources[0], number, bearing_rad, now_ms)
-        self._note_dark(dark, seen)
-
-    def _note_dark(self, dark: "list[Seen]", seen: "list[Seen]") -> None:
+                    yield from self._note_light(eye, sources[0], number, seen_rad, now_ms)
         for each in dark:
             if not each[3].taken and self._in_plain_view(each, seen):
                 each[3].note_dark(each[2], each[0] < _CLOSE_MM)
@@ -106,17 +106,20 @@ class Sightings:
         best_rad = min([abs(each[1] - bearing_rad) for each in sources])
         return [each for each in sources if abs(each[1] - bearing_rad) < best_rad + _CLEARLY_BETTER_RAD]
 
-    def _note_light(self, eye: "Eye", source: "Seen", number: int, seen_rad: float, now_ms: int) -> None:
+    def _note_light(self, eye: "Eye", source: "Seen", number: int, seen_rad: float, now_ms: int) -> "Work":
+        yield None
         distance_mm, bearing_rad, side_deg, post = source
         close = distance_mm < _CLOSE_MM and abs(seen_rad - bearing_rad) * distance_mm < _ON_POST_MM
-        if number and not self._vote(post, number, close):
-            return
+        if number:
+            if not self._may_have(post, number, close):
+                return
+            post.vote(number, close)
         if (number == post.number) if number else close:
             post.note_light(side_deg, close, now_ms)
             if post.place_is_sure():
                 eye.learn_bearing(seen_rad, bearing_rad)
 
-    def _vote(self, post: "Post", number: int, close: bool) -> bool:
+    def _may_have(self, post: "Post", number: int, close: bool) -> bool:
         """False if the number is more likely another post's."""
         for other in self._field.posts:
             if other is not post and other.number == number:
@@ -124,7 +127,6 @@ class Sightings:
                     return False
                 if not other.number_is_sure() and (other.ballot.lead <= 1 or post.number_is_sure()):
                     other.forget_number()
-        post.vote(number, close)
         return True
 
     def _in_plain_view(self, each: "Seen", seen: "list[Seen]") -> bool:
