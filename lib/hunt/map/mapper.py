@@ -82,7 +82,7 @@ class Mapper:
         for post in posts:
             is_needed = post.facing_deg is None or self._score.is_due(post.number)
             if post.facing_is_stale and is_needed and not post.taken:
-                post.find_facing(settings.beam_deg, settings.switch_deg)
+                self._lights.append(post.find_facing(settings.beam_deg, settings.switch_deg))
                 return
         if self._jobs:
             return

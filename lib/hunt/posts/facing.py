@@ -4,6 +4,10 @@ from micropython import const
 
 from lib.geometry import wrap_deg
 
+TYPE_CHECKING = const(0)
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
 _SIDES = const(36)  # directions from the post, 10° apart
 _SIDE_DEG = const(10)
 _LIT_CLOSE = const(6)
@@ -38,9 +42,10 @@ class Sides:
     def forget_light(self) -> None:
         self._light = [min(light, 0) for light in self._light]
 
-    def facing_deg(self, beam_deg: int, switch_deg: int) -> "float | None":
+    def facing_deg(self, beam_deg: int, switch_deg: int) -> "Generator[None, None, float | None]":
         """The middle of the facings that explain it all best, or None if none has more light than dark."""
         scores = self._scores(beam_deg // _SIDE_DEG, (beam_deg + _SPILL_DEG) // _SIDE_DEG)
+        yield None
         if max(self._light) <= _MOST_FROM_AFAR and max(scores) <= 0:
             return None
         for missed_deg in self.missed_deg:

@@ -5,6 +5,10 @@ from micropython import const
 from lib.hunt.posts.facing import Sides
 from lib.hunt.posts.number import Ballot
 
+TYPE_CHECKING = const(0)
+if TYPE_CHECKING:
+    from lib.hints import Work
+
 SURE_MM = const(60)  # with a place surer than this, a post can be passed closely
 _NEW_TRUST = const(6)
 _MOST_TRUST = const(16)
@@ -103,9 +107,9 @@ class Post:
         if self.sides.note(side_deg, False, close) and self.facing_deg is not None:
             self.facing_is_stale = True
 
-    def find_facing(self, beam_deg: int, switch_deg: int) -> None:
+    def find_facing(self, beam_deg: int, switch_deg: int) -> "Work":
         self.facing_is_stale = False
-        self.facing_deg = self.sides.facing_deg(beam_deg, switch_deg)
+        self.facing_deg = yield from self.sides.facing_deg(beam_deg, switch_deg)
         if self.facing_deg is None and self.number and not self.number_is_sure():
             self.forget_number()
 
