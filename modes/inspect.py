@@ -35,11 +35,15 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
         nonlocal circled_deg, last_deg, rethink_ms
         if post.dropped:
             return "lost"
-        if post.is_read() and (not post.doubted or run.score.is_due(post.number) or circled_deg > _LAP_DEG):
-            return "read"
         distance_mm, toward_deg = pilot.locate(post.x_mm, post.y_mm)
         radius_mm = pilot.berth_mm(post)
-        if distance_mm < radius_mm + _ON_ORBIT_MM:
+        is_on_orbit = distance_mm < radius_mm + _ON_ORBIT_MM
+        if post.is_read():
+            # Leaving a post on a misreading costs a search, so from close by, that waits for a sure one.
+            is_settled = post.number_is_sure() and not post.doubted if is_on_orbit else not post.doubted
+            if is_settled or run.score.is_due(post.number) or circled_deg > _LAP_DEG:
+                return "read"
+        if is_on_orbit:
             circled_deg += 0 if last_deg is None else wrap_deg(toward_deg - last_deg)
             last_deg = toward_deg
             if circled_deg > _LAP_DEG and not post.is_read():

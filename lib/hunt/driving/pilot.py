@@ -24,6 +24,7 @@ _DECIDE_MS = const(70)  # weighing every post is much of a slow hub's work
 _PROGRESS_MM = const(200)  # a robot that has not got this far from where it was
 _PROGRESS_MS = const(9000)  # in this time needs another plan
 _MOST_DOUBT_MM = const(150)  # added to the berth of a post whose place is unsure
+_UNSURE_MM = const(30)
 _LOOK_AHEAD_MM = const(950)
 _CLEAR_MM = const(300)  # beyond its circle: a post further away than this, and further off the way than this,
 _CLEAR_DEG = const(55)  # is no matter
@@ -33,7 +34,7 @@ _LOCATE_AGAIN_MM = const(120)  # a look that failed is tried again from somewher
 _MASKED_DEG = const(50)  # a nearer post, this close in direction, would answer in its place
 _MASKED_MM = const(200)
 _AT_IT_DEG = const(30)
-_SONAR_ROOM_MM = const(100)  # before the nose
+_SONAR_ROOM_MM = const(70)  # before the nose
 _CREEP_MM_S = const(60)
 _ROOM_MM_S = const(150)
 _THINKING_MM_S = const(300)
@@ -79,7 +80,9 @@ class Pilot(Steering):
 
     def berth_mm(self, post: "Post") -> float:
         """How wide to pass: wider for a post whose place is unsure."""
-        return self._clearance.orbit_mm + clamp(1.2 * post.spread_mm - 30, 0, _MOST_DOUBT_MM)
+        return self._clearance.orbit_mm + min(
+            post.spread_mm if post.place_is_sure() else post.spread_mm + _UNSURE_MM, _MOST_DOUBT_MM
+        )
 
     def tangent_deg(self, distance_mm: float, radius_mm: float) -> float:
         """How far to one side of a post to aim, to meet a circle round it. From inside, aims outward."""
@@ -120,6 +123,7 @@ class Pilot(Steering):
             # Whatever the map says, never run into what the sonar hears.
             sonar = self.robot.front_sonar
             room_mm = sonar.distance_mm + sonar.mount[0] - self.robot.settings.nose_mm - _SONAR_ROOM_MM
+            room_mm -= self.robot.drive.forward.speed_mm_s * sonar.refresh_ms // 500  # the median is that old
             speed_mm_s = min(speed_mm_s, _CREEP_MM_S + self.stopping_speed_mm_s(room_mm))
         self.head(aim_deg, speed_mm_s, self.robot.settings.cruise_pct)
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from lib.hunt.posts.post import Post
 
 _SPARE_POSTS = const(3)  # room on the map for ghosts, until they are found out
-_SHARP_MM = const(48)  # an arc this narrow locates a post
+_SHARP_MM = const(46)  # an arc this narrow locates a post
 _SHARP_WITHIN_MM = const(1000)  # further away, the two edges of an echo may be those of two posts
 _RANGE_NOISE_MM = const(20)
 _RANGE_FITS_MM = const(90)
@@ -77,6 +77,8 @@ class Chart:
             yield from self._estimator.add_post(post, arc.place[2], _RANGE_NOISE_MM, arc.noise_mm)
         else:
             _drag(post, arc)
+        if is_sharp and _miss_mm(post, arc) < _SHARP_MM:
+            post.note_fix()
         self._tidy(post)
         return True
 
@@ -131,11 +133,12 @@ class Chart:
         heard_rad = clamp(bearing_rad, -arc.half_rad, arc.half_rad)
         x_mm, y_mm = point_at(arc.place, arc.distance_mm, heard_rad)
         off_mm = length(x_mm - post.x_mm, y_mm - post.y_mm)
-        if is_sharp and arc.by_both_edges and off_mm > 2 * post.spread_mm:
+        if heard_rad == bearing_rad and not post.place_is_sure() and off_mm < 2 * post.spread_mm:
+            return  # a range tells little of a post that may lie well to one side of where the map has it
+        if is_sharp and off_mm > 2 * post.spread_mm and (arc.by_both_edges or not post.place_is_sure()):
             estimator.add_doubt(off_mm, off_mm / _SHARP_WITHIN_MM / 2)  # the robot has slipped, unnoticed
         toward_rad = arc.place[2] + heard_rad
-        # The range tells little of a post that may lie well to one side of where the map has it.
-        range_noise_mm = length(_RANGE_NOISE_MM, (post.spread_mm * post.spread_mm / distance_mm))
+        range_noise_mm = length(_RANGE_NOISE_MM, post.spread_mm * post.spread_mm / distance_mm)
         if heard_rad != bearing_rad:
             yield from estimator.measure_post(post, toward_rad, True, x_mm, y_mm, arc.noise_mm)
         else:
@@ -154,6 +157,11 @@ class Chart:
             self.drop(twin if post.spread_mm < twin.spread_mm else post)
         elif self._field.inset_mm(post.x_mm, post.y_mm) < _INSIDE_MM and not post.number:
             self.drop(post)
+
+
+def _miss_mm(post: "Post", arc: "Arc") -> float:
+    x_mm, y_mm = point_at(arc.place, arc.distance_mm, 0)
+    return length(x_mm - post.x_mm, y_mm - post.y_mm)
 
 
 def _width_mm(arc: "Arc") -> float:

@@ -37,7 +37,7 @@ class EchoRuns:
         self._first: "Edge | None" = None
         self._miss: "Reading | None" = None  # the first since that echo
         self._gap = self._count = 0
-        self._before_mm = NO_ECHO_MM
+        self._last_mm = self._clear_mm = NO_ECHO_MM  # the last reading, and the nearer of the last two
         self._new: "Edge | None" = None  # echoes that may begin the next run
         self._new_mm = self._new_weight = self._new_gap = 0
 
@@ -57,15 +57,16 @@ class EchoRuns:
                 if self._gap > _LONGEST_GAP:
                     self._end()
             self._consider(reading, step_mm, 1 if suspect else 2)
-        self._before_mm = distance_mm
-        self.is_silent = not self.last and not self._new and distance_mm == NO_ECHO_MM
+        self._clear_mm = distance_mm if distance_mm < self._last_mm else self._last_mm
+        self._last_mm = distance_mm
+        self.is_silent = not self.last and not self._new and self._clear_mm == NO_ECHO_MM
 
     def _consider(self, reading: "Reading", step_mm: int, weight: int) -> None:
         distance_mm = reading[0]
         if self._new and abs(distance_mm - self._new_mm) < _AGREE_MM + step_mm * (self._new_gap + 1):
             self._new_weight += weight
         elif distance_mm != NO_ECHO_MM:
-            self._new = (reading, self._before() if self._before_mm > distance_mm + _BEYOND_MM else None)
+            self._new = (reading, self._before() if self._clear_mm > distance_mm + _BEYOND_MM else None)
             self._new_weight = weight
         else:
             self._pass_over()

@@ -25,8 +25,8 @@ _VEER = const(5)  # radians gained for each metre: unequal wheels
 _FIRST_POST = const(6)
 
 # How wrong things may be at the start, and how fast they grow so: a robot that nobody calibrated.
-_START_SPREADS = (10.0, 10.0, 0.02, 0.008, 0.02, 0.012)
-_SLIP_MM2_PER_MM = 0.003
+_START_SPREADS = (10.0, 10.0, 0.02, 0.008, 0.025, 0.012)
+_SLIP_MM2_PER_MM = 0.004
 _DRIFT_MM2_PER_MM = 0.05
 _STRIDE_MM = const(500)  # of both wheels together, between predictions
 _NEAR_MM = const(1300)

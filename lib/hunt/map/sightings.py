@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     Seen = tuple[float, float, float, Post]  # distance_mm, bearing_rad, the side_deg that shows, and the post
 
-_CLOSE_MM = const(400)  # a post this near hides most of what is behind it
-_ON_POST_MM = const(80)  # light from this near its middle is its own
+_CLOSE_MM = const(420)  # a post this near hides most of what is behind it
+_ON_POST_MM = const(70)  # light from this near its middle is its own
 _NEAR_MM = const(550)
 _FAR_LOOK_EVERY = const(4)
 _CLEARLY_BETTER_RAD = 0.25
@@ -94,13 +94,14 @@ class Sightings:
         """Narrows down several posts that a light may come from."""
         nearest = sources[0]
         for each in sources:
-            if number and each[3].number == number and each[3].number_is_sure():
-                return [each]
             if each[0] < nearest[0]:
                 nearest = each
         if nearest[0] < _CLOSE_MM:  # those well within its outline are hidden
             outline_rad = 0.7 * self._field.post_radius_mm / nearest[0]
             sources = [each for each in sources if each is nearest or abs(each[1] - nearest[1]) > outline_rad]
+        for each in sources:
+            if number and each[3].number == number and each[3].number_is_sure():
+                return [each]
         if self._ir.meters:
             return sources  # a receiver gives no bearing to choose by
         best_rad = min([abs(each[1] - bearing_rad) for each in sources])

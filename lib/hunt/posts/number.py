@@ -2,7 +2,7 @@
 
 from micropython import const
 
-_CLOSE_VOTE = const(3)
+_CLOSE_VOTE = const(2)  # light from behind a post can pass for its own for a look or two, but not three
 _MOST_VOTES = const(15)  # so that a wrong number can still be outvoted
 _MOST_VOTES_FROM_AFAR = const(5)
 

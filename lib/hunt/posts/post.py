@@ -9,7 +9,7 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Work
 
-SURE_MM = const(60)  # with a place surer than this, a post can be passed closely
+SURE_MM = const(55)  # with a place surer than this, a post can be passed closely
 _NEW_TRUST = const(6)
 _MOST_TRUST = const(16)
 _ECHO_TRUST = const(2)
@@ -26,6 +26,7 @@ class Post:
         self.located = (
             False  # measured from close by. Until then its place is a guess, and moves nothing else
         )
+        self._is_fixed = False
         self.trust = _NEW_TRUST  # rises with each echo, and falls with each silence where there should be one
         self.heard_ms = now_ms
         self.dropped = False  # taken off the map
@@ -52,12 +53,17 @@ class Post:
 
     def set_spread(self, spread_mm: float) -> None:
         self.spread_mm = spread_mm
+        self._is_fixed = self._is_fixed and spread_mm <= SURE_MM
 
     def mark_located(self) -> None:
         self.located = True
 
+    def note_fix(self) -> None:
+        """An edge of its echo has just shown its bearing. Ranges alone make a filter too sure sideways."""
+        self._is_fixed = self.spread_mm <= SURE_MM
+
     def place_is_sure(self) -> bool:
-        return self.located and self.spread_mm <= SURE_MM
+        return self._is_fixed
 
     def note_echo(self, now_ms: int) -> None:
         self.trust = min(self.trust + _ECHO_TRUST, _MOST_TRUST)

@@ -96,7 +96,8 @@ class Score:
     def doubt_a_number(self) -> None:
         """With every post found and none of them due, one was misread. Forgets the least sure."""
         numbers = [post.number for post in self._posts if post.number]
-        if not self.order or (len(numbers) < self.most_posts and not self.searches):
+        is_complete = len([post for post in self._posts if post.number or post.located]) >= self.most_posts
+        if not self.order or (not is_complete and not self.searches):
             return
         suspects = [
             (numbers.count(post.number) == 1, post.ballot.lead, post.id, post)  # one read twice comes first
