@@ -43,17 +43,14 @@ class Odometry:
         angle_bits = _CARRY_BITS
         while limit * (left_angle + right_angle) * (1 << angle_bits) > _LARGEST_SUM:
             angle_bits -= 1
-        # One tuple, since unpacking it is quicker than eight attributes.
-        self._factors = (
-            round(left_angle * (1 << angle_bits)),
-            round(right_angle * (1 << angle_bits)),
-            angle_bits,
-            (1 << angle_bits) - 1,
-            round(left_mm / 2 * (1 << 24)),
-            round(right_mm / 2 * (1 << 24)),
-            limit,
-            -2 * limit,
-        )
+        self._left_angle = round(left_angle * (1 << angle_bits))
+        self._right_angle = round(right_angle * (1 << angle_bits))
+        self._angle_bits = angle_bits
+        self._angle_mask = (1 << angle_bits) - 1
+        self._left_travel = round(left_mm / 2 * (1 << 24))
+        self._right_travel = round(right_mm / 2 * (1 << 24))
+        self._limit = limit
+        self._high_bits = -2 * limit
         # These multiply the ticks' sum and difference, which are exact where two products would be rounded.
         self._mm_per_tick = (left_mm + right_mm) / 4, (left_mm - right_mm) / 4
         deg_per_mm = 90 / (pi * tread_mm)
@@ -66,34 +63,34 @@ class Odometry:
         self._x_carry = self._y_carry = self._angle_carry = self._travel_carry = 0
 
     def update(self, left: int, right: int) -> None:
-        """Moves on by this many ticks of each wheel. Allocates nothing."""
-        left_angle, right_angle, bits, mask, left_travel, right_travel, limit, high_bits = self._factors
-        if ((left + limit) | (right + limit)) & high_bits:  # is either beyond ±limit? One test, not four
-            self._update_in_parts(left, right, limit - 1)
+        """Moves on by this many ticks of each wheel. Allocates nothing.
+
+        It runs on top of whatever it interrupts, so it keeps to few locals: the hub's stack is small.
+        """
+        if ((left + self._limit) | (right + self._limit)) & self._high_bits:  # is either beyond ±limit?
+            self._update_in_parts(left, right, self._limit - 1)
             return
         self.left_ticks += left
         self.right_ticks += right
 
-        fine = self._angle_carry + left * left_angle - right * right_angle
-        self._angle_carry = fine & mask
-        turned = fine >> bits
-        self._angle = angle = (self._angle + turned) % _TURN
+        fine = self._angle_carry + left * self._left_angle - right * self._right_angle
+        self._angle_carry = fine & self._angle_mask
+        angle = fine >> self._angle_bits
+        self._angle = (self._angle + angle) % _TURN
+        # The chord of an arc points along the heading half-way through it.
+        angle = (self._angle - (angle >> 1) + self._twist) % _TURN
 
-        fine = self._travel_carry + left * left_travel + right * right_travel
+        fine = self._travel_carry + left * self._left_travel + right * self._right_travel
         self._travel_carry = fine & _CARRY_MASK
         travel = fine >> _CARRY_BITS
 
-        # The chord of an arc points along the heading half-way through it.
-        angle = (angle - (turned >> 1) + self._twist) % _TURN
-        slot = angle >> _SLOT_BITS
-        sine = _SINES[slot]
-        cosine = _COSINES[slot]
-        past = angle & _SLOT_MASK  # within a slot, each of the two changes at the rate of the other
-
-        fine = self._x_carry + travel * (cosine - (sine * past >> _RADIAN_BITS))
+        # Within a slot of the tables, the sine and the cosine each change at the rate of the other.
+        fine = _SINES[angle >> _SLOT_BITS] * (angle & _SLOT_MASK) >> _RADIAN_BITS
+        fine = (_COSINES[angle >> _SLOT_BITS] - fine) * travel + self._x_carry
         self._x_carry = fine & _PLACE_MASK
         self._x += fine >> _PLACE_BITS
-        fine = self._y_carry + travel * (sine + (cosine * past >> _RADIAN_BITS))
+        fine = _COSINES[angle >> _SLOT_BITS] * (angle & _SLOT_MASK) >> _RADIAN_BITS
+        fine = (_SINES[angle >> _SLOT_BITS] + fine) * travel + self._y_carry
         self._y_carry = fine & _PLACE_MASK
         self._y += fine >> _PLACE_BITS
 
@@ -130,8 +127,8 @@ class Odometry:
         return x_mm, y_mm, self.heading_deg(snapshot), self.distance_mm(snapshot)
 
     def heading_deg(self, snapshot: "Snapshot") -> float:
-        left, right = snapshot[0], snapshot[1]
-        heading_deg = (left - right) * self._mean_deg + (left + right) * self._mismatch_deg
+        heading_deg = (snapshot[0] - snapshot[1]) * self._mean_deg
+        heading_deg += (snapshot[0] + snapshot[1]) * self._mismatch_deg
         return heading_deg + snapshot[-1] / 1000 if snapshot[-1] else heading_deg
 
     def wheels_deg(self, snapshot: "Snapshot") -> float:

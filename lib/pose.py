@@ -25,6 +25,8 @@ class Pose:
         self._past_ms = [0] * _FRAMES_KEPT
         self._newest = 0
         self._distance_offset_mm = 0.0
+        self._known = (0.0, 0.0, 0.0)
+        self._known_at: "Snapshot | None" = None  # the snapshot that `_known` is the pose of
         self._set_offset(0, 0, 0)
 
     def refresh(self) -> None:
@@ -90,7 +92,7 @@ class Pose:
         turned_rad = turned_deg % 360 * RAD_PER_DEG
         self._cosine_mm = cos(turned_rad) / PLACE_UNITS_PER_MM  # for each unit of the odometry's x and y
         self._sine_mm = sin(turned_rad) / PLACE_UNITS_PER_MM
-        self._known_at: "Snapshot | None" = None
+        self._known_at = None
 
     def distance_mm(self) -> float:
         """The mean travel of both wheels; reversing takes from it."""

@@ -22,13 +22,13 @@ if TYPE_CHECKING:
     from lib.gyro import Gyro
     from lib.hints import Hub, Settings, Work
 
-FRAME_MS = const(20)
+FRAME_MS = const(24)
 BUSY = True  # for modes that yield it; it means the same as None
 PARTS = ("left_motor", "right_motor", "front_sonar", "left_sonar", "floor", "ir", "touch")
 EXTRAS = ("second_floor", "gyro")  # no program asks for these: they are used if the robot has them
 
-_DUE_MS = const(18)  # the first tick after this begins the next frame
-_LATE_MS = const(30)
+_DUE_MS = const(22)  # the first tick after this begins the next frame
+_LATE_MS = const(34)
 _LEAST_SPARE_MS = const(6)  # the chores get this much, even in a frame that is already late
 _LONGEST_FRAME_MS = const(250)  # a longer gap was a pause, which neither ramps nor time-outs should count
 _RECONNECT_MS = const(2000)

@@ -149,7 +149,7 @@ def test_a_long_gap_is_cut_into_steps_that_need_no_cutting(robot, left, right):
     odometry = Odometry(*robot)
     steps = []
     odometry.update = lambda *step: steps.append(step)
-    most = odometry._factors[-2] - 1
+    most = odometry._limit - 1
     odometry._update_in_parts(left, right, most)
     assert np.abs(steps).max() <= most
     assert np.sum(steps, axis=0).tolist() == [left, right]
@@ -182,19 +182,20 @@ def prove_small_integers(module):
     bands = np.geomspace(math.pi * least_wheel_mm / most_ticks, math.pi * most_wheel_mm / least_ticks, 80)
     for short_mm, long_mm in pairwise(bands.tolist()):
         odometry = with_tick_of(long_mm)
-        _, _, fewest_bits, _, travel, _, least_limit, _ = odometry._factors
-        *_, most, high_bits = with_tick_of(short_mm)._factors
-        fewest = least_limit - 1
+        finest = with_tick_of(short_mm)
+        most, fewest = finest._limit, odometry._limit - 1
         assert fewest >= 1
         # The angle's two factors are scaled to a bound on their sum, which the next test holds them to.
-        angle = (Interval(0, module._LARGEST_SUM // most + 1), 0, fewest_bits, module._CARRY_MASK)
-        odometry._factors = (*angle, Interval(0, travel), Interval(0, travel), most, high_bits)
+        odometry._left_angle, odometry._right_angle = Interval(0, module._LARGEST_SUM // most + 1), 0
+        odometry._angle_mask = module._CARRY_MASK
+        odometry._left_travel = odometry._right_travel = Interval(0, odometry._left_travel)
+        odometry._limit, odometry._high_bits = most, finest._high_bits
 
         def step(ticks, total_ticks, place, odometry=odometry):
             vars(odometry).update(
                 carries, left_ticks=total_ticks, right_ticks=total_ticks, _x=place, _y=place
             )
-            either = Interval(-ticks, min(ticks, odometry._factors[-2] - 1))
+            either = Interval(-ticks, min(ticks, odometry._limit - 1))
             odometry.update(either, either)
             assert all(getattr(odometry, name) in bounds for name, bounds in carries.items())
             odometry.measure((odometry.left_ticks, odometry.right_ticks, odometry._x, odometry._y, 0))
@@ -214,9 +215,9 @@ def prove_small_integers(module):
 
 @given(any_robot | st.sampled_from(list(product(*SETTINGS))))
 def test_the_angles_factors_keep_to_the_bound_that_the_proof_takes(robot):
-    left, right, _, mask, _, _, limit, _ = Odometry(*robot)._factors
-    assert left + right <= _LARGEST_SUM // limit + 1
-    assert mask <= _CARRY_MASK
+    odometry = Odometry(*robot)
+    assert odometry._left_angle + odometry._right_angle <= _LARGEST_SUM // odometry._limit + 1
+    assert odometry._angle_mask <= _CARRY_MASK
 
 
 def test_no_integer_passes_2_to_the_30_in_an_hour_at_full_speed():

@@ -98,7 +98,7 @@ def _first_lines(content: bytes, path: Path) -> Iterator[_Line]:
             raise BadInput(f"{path}: not UTF-8 text; save it as CSV in UTF-8")
         words = re.sub(r"^[#%] +(?=[^\W\d])", "", words)  # NumPy and MATLAB write the header as a comment
         for separator in _SEPARATORS:
-            cells = next(_split([words], separator, strict=False), [])
+            cells: list[str] = next(_split([words], separator, strict=False), [])
             yield _Line(number, separator, [cell.strip() for cell in cells])
 
 

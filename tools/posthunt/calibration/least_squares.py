@@ -155,10 +155,10 @@ def _surprise(trial: Trial, trials: Sequence[Trial], fit: "_Fit") -> float:
         misfits, slopes = fit.linearised(leg)
         noise = leg.noise(variances) + slopes @ covariance @ slopes.T
         if fit.is_by_hand:  # a wrong length would hide behind the far greater doubt across the line
-            found += misfits @ np.linalg.solve(noise, misfits)
+            found += float(misfits @ np.linalg.solve(noise, misfits))
             expected += len(misfits)
         else:
-            found += misfits @ misfits
+            found += float(misfits @ misfits)
             expected += np.trace(noise)
     return math.sqrt(found / expected)
 

@@ -20,9 +20,9 @@ Changes = Mapping[str, Mapping[str, Any]]  # new values, by table and key
 
 def save_geometry(geometry: Geometry, robot: str, path: Path, gyro_scale: float | None = None) -> None:
     changes = {"drive": geometry.figures()} | ({"sensors": {"gyro_scale": gyro_scale}} if gyro_scale else {})
-    for table, figures in changes.items():
+    for figures in changes.values():
         for name, figure in figures.items():
-            least, most = {"drive": Drive, "sensors": Sensors}[table].model_fields[name].metadata
+            least, most = (Drive.model_fields | Sensors.model_fields)[name].metadata
             if not least.ge <= figure <= most.le:
                 raise JobFailed(
                     f"{name} comes out as {figure}, and a robot file takes {least.ge} to {most.le}."
