@@ -14,6 +14,7 @@ _BLOCK_MS = const(500)
 _LEAST_REST_MS = const(1000)
 _LONGEST_REST_MS = const(60000)  # the bias changes as the hub warms up, so it is then measured afresh
 _MOST_BIAS_CDEG_S = const(400)  # any faster is a hand, or a gyro past mending
+_HARMLESS_CDEG_S = const(10)
 _STEADY_CDEG = const(5)  # a block that differs from the others by more was disturbed
 
 
@@ -23,6 +24,7 @@ class Bias:
     def __init__(self, step_cdeg: int):
         self._step_cdeg = step_cdeg
         self.cdeg_s: "float | None" = None
+        self.is_sure = False  # or else more rest would be worth waiting for
         self.disturb()
 
     def disturb(self) -> None:
@@ -44,9 +46,10 @@ class Bias:
         if abs(angle_cdeg - last_cdeg - expected_cdeg) > 1.2 * self._step_cdeg + _STEADY_CDEG:
             self.disturb()
         elif now_ms - first_ms >= _LEAST_REST_MS:
-            crept_cdeg = angle_cdeg - first_cdeg
-            # A step or two may be no more than rounding.
-            self.cdeg_s = crept_cdeg / (now_ms - first_ms) * 1000 * (abs(crept_cdeg) > 2 * self._step_cdeg)
+            cdeg_s = (angle_cdeg - first_cdeg) / (now_ms - first_ms) * 1000
+            is_clear = abs(angle_cdeg - first_cdeg) > 2 * self._step_cdeg  # a step or two may be rounding
+            self.cdeg_s = cdeg_s if is_clear else 0
+            self.is_sure = is_clear or abs(cdeg_s) < _HARMLESS_CDEG_S
             if now_ms - first_ms > _LONGEST_REST_MS:
                 self.disturb()
 
@@ -72,7 +75,7 @@ class Gyro:
         self._bias.disturb()
 
     def is_ready(self) -> bool:
-        return self._bias.cdeg_s is not None or not self.device.connected
+        return self._bias.is_sure or not self.device.connected
 
     def start(self, now_ms: int) -> None:
         self._resting = False
