@@ -32,6 +32,7 @@ def test_every_built_in_robot_passes_the_language_check_compiles_and_fits(posthu
     assert set(built) == {*summary["modules"], MANIFEST}
     assert built["main.py"].decode() == (firmware_root() / "main.py").read_text(encoding="utf-8")
     profile = load_robot(name).profile
+    built = source_tree(load_robot(name)) if profile.joins_firmware else built
     assert {hub for hub in PROFILES if f"hw/{hub}.py" in built} == {profile.name}
     assert ({"modes/classic.py", "modes/planner.py"} < set(built)) == profile.hunts
     assert any(path.startswith("lib/hunt/") for path in built) == profile.hunts

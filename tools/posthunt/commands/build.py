@@ -27,9 +27,9 @@ def command(
     """Write the source tree for one hub, and check that it compiles and fits."""
     from posthunt.hubs.build_folder import write_build
     from posthunt.hubs.image import compile_tree
-    from posthunt.hubs.tree import source_tree
+    from posthunt.hubs.tree import hub_tree
 
-    tree = source_tree(with_strategy(robot, strategy), program)
+    tree = hub_tree(with_strategy(robot, strategy), program)
     image = compile_tree(tree, robot.hub)
     sources = {Path(module.origin).resolve() for module in tree.values() if module.is_a_file}
     if own := next((out / path for path in tree if (out / path).resolve() in sources), None):

@@ -56,9 +56,9 @@ def _flash_disk(robot: RobotSpec, board: Mpremote, program: Path | None, port: s
 
     from posthunt.hubs import mpremote_install, mpremote_link
     from posthunt.hubs.image import compile_tree, disk_files
-    from posthunt.hubs.tree import source_tree
+    from posthunt.hubs.tree import hub_tree
 
-    tree = source_tree(robot, program)
+    tree = hub_tree(robot, program)
     image = compile_tree(tree, robot.hub)  # first, so that a faulty program leaves the hub alone
     with mpremote_link.connect(robot.profile.title, board, port) as link:
         if link.mpy_version != robot.profile.mpy_version:
@@ -94,9 +94,9 @@ def _restore(robot: RobotSpec, board: Mpremote, port: str | None) -> None:
 def _flash_slot(robot: RobotSpec, way: Pybricksdev, program: Path | None, name: str | None) -> None:
     from posthunt.hubs import pybricks_link
     from posthunt.hubs.image import compile_tree, pybricks_bundle
-    from posthunt.hubs.tree import source_tree
+    from posthunt.hubs.tree import hub_tree
 
-    tree = source_tree(robot, program)
+    tree = hub_tree(robot, program)
     compile_tree(tree, robot.hub)  # names the file and line, or the size, where the bundler would not
     with pybricks_link.connect(way.over, name) as link:  # before the bundler, which is slow
         click.echo(f"Bundling {len(tree)} modules ...", err=True)

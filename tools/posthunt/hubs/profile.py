@@ -47,6 +47,7 @@ class Profile:
     dialect: Dialect
     mpy_version: int
     limit_bytes: int  # of compiled code
+    joins_firmware: bool = False  # into one module, which is smaller but harder to read
     link: Pybricksdev | Mpremote
 
     # How the simulator plays it. A count is the unit of docs/timing.md.

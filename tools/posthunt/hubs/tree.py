@@ -7,11 +7,14 @@ from pathlib import Path
 
 from posthunt.errors import BadInput
 from posthunt.firmware import PACKAGES, firmware_root, path_of, supplied_source, teams_file
+from posthunt.hubs.joining import JOINED, Joined
 from posthunt.hubs.language import compiled_nodes, problems
 from posthunt.runlog.line_marks import marked
 from posthunt.settings import RobotSpec
+from posthunt.unused_calls import ROVER_MODULE, trimmed_rover
 
 MAIN = "main.py"
+_ROVER = path_of(ROVER_MODULE)
 _MOVE_LOG = "lib/moves.py"
 MOST_SOURCE_CHARACTERS = 1_000_000
 
@@ -30,11 +33,44 @@ def source_tree(robot: RobotSpec, program: Path | None = None) -> dict[str, Modu
     main = read_module(program, is_teams=True) if program else read_module(firmware_root() / MAIN)
     folder = program.parent if program else None
     tree = _follow_imports({MAIN: main}, robot, folder)
+    if _ROVER in tree and not any(
+        ROVER_MODULE in _names_imported(m) for m in tree.values() if not m.is_teams
+    ):
+        text = trimmed_rover(tree[_ROVER].text, [module.text for module in tree.values() if module.is_teams])
+        rover = replace(tree[_ROVER], text=text, syntax=ast.parse(text))
+        tree = _follow_imports(tree | {_ROVER: rover}, robot, folder)
     _check_language(tree, robot.hub)
     if _MOVE_LOG in tree:
         has_files = robot.profile.dialect.has_files
         tree |= {path: _marked(path, module, has_files) for path, module in tree.items() if module.is_teams}
     return dict(sorted(tree.items()))
+
+
+def hub_tree(robot: RobotSpec, program: Path | None = None) -> dict[str, Module]:
+    """The source tree as it goes to the hub. Where room is short, the firmware's modules are joined."""
+    tree = source_tree(robot, program)
+    outside = {path: module for path, module in tree.items() if module.is_teams or path == MAIN}
+    parts = {
+        path.removesuffix(".py").replace("/", "."): tree[path].text for path in tree if path not in outside
+    }
+    if not robot.profile.joins_firmware or not parts:
+        return tree
+    joined = Joined(parts)
+    texts = {JOINED: joined.text}
+    for name in parts:
+        if wanted := {each for module in outside.values() for each in _names_imported(module).get(name, ())}:
+            texts[name] = joined.forwarding_text(name, wanted)
+    made = {path_of(name): parse_module(text, path_of(name)) for name, text in texts.items()}
+    return dict(sorted((outside | made).items()))
+
+
+def _names_imported(module: Module) -> dict[str, set[str]]:
+    """By the module that they come from."""
+    names: dict[str, set[str]] = {}
+    for node in compiled_nodes(module.syntax):
+        if isinstance(node, ast.ImportFrom) and node.module:
+            names.setdefault(node.module, set()).update(alias.name for alias in node.names)
+    return names
 
 
 def _follow_imports(known: dict[str, Module], robot: RobotSpec, folder: Path | None) -> dict[str, Module]:

@@ -34,6 +34,7 @@ PROFILE = Profile(
     dialect=pybricks("pupdevices messaging"),
     mpy_version=6,
     limit_bytes=52_300,  # one of 4.0's five program slots
+    joins_firmware=True,
     link=Pybricksdev(over="Bluetooth"),
     standins="pybricks_prime",
     stops_motors_at_exit=True,

@@ -1,0 +1,192 @@
+"""Joins the firmware's modules into one, for a hub with little room.
+
+Each compiled module carries its own copy of every name that it uses, which is a sixth of a build. The joined
+module has the same code, less the imports between its parts. Where two parts have the same global name, the
+later one gets a number.
+"""
+
+import ast
+import builtins
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import Any
+
+JOINED = "lib.joined"
+
+_HEADING = '''"""The firmware's modules, which `posthunt build` has joined to save room."""
+
+from micropython import const
+'''
+_SCOPES = (
+    ast.FunctionDef,
+    ast.Lambda,
+    ast.ClassDef,
+    ast.ListComp,
+    ast.SetComp,
+    ast.DictComp,
+    ast.GeneratorExp,
+)
+
+
+class Joined:
+    def __init__(self, sources: Mapping[str, str]):
+        self._modules = modules = {name: _without_type_checking(text) for name, text in sources.items()}
+        self._globals: dict[str, dict[str, str]] = {}  # of each module: what each is called once joined
+        self._taken = set(vars(builtins)) | {"const"}
+        self._locals = {name for syntax in modules.values() for name in _all_local_names(syntax)}
+        self._order: list[str] = []
+        for name in modules:
+            self._name_globals(name)
+        self.text = self._join()
+
+    def _join(self) -> str:
+        parts = [_HEADING]
+        for name in self._order:
+            renamed = _Renamer(self, self._globals[name]).visit(self._modules[name])
+            parts.append(f"# {name}\n{ast.unparse(renamed)}\n")
+        return "\n\n".join(parts)
+
+    def forwarding_text(self, module: str, names: set[str]) -> str:
+        """In place of a module that code outside imports. A name that it never had is left to fail there."""
+        known = self._globals[module]
+        wanted = [name for name in known if name in names or ("*" in names and not name.startswith("_"))]
+        return "".join(f"from {JOINED} import {known[name]} as {name}\n" for name in wanted)
+
+    def imported_by(self, node: ast.AST) -> dict[str, str] | None:
+        """The names that an import between joined modules gives. None for any other node."""
+        if not isinstance(node, ast.ImportFrom) or node.module not in self._modules:
+            return None
+        known = self._name_globals(node.module)
+        if node.names[0].name == "*":
+            return {name: joined for name, joined in known.items() if not name.startswith("_")}
+        return {alias.asname or alias.name: known[alias.name] for alias in node.names}
+
+    def _name_globals(self, module: str) -> dict[str, str]:
+        """What a module imports is named first, and so comes before it."""
+        if module not in self._globals:
+            names = self._globals[module] = {}
+            own = set()
+            for node in _in_scope(self._modules[module]):
+                if (imported := self.imported_by(node)) is not None:
+                    names |= imported
+                    continue
+                for name in _bound_by(node):
+                    if name not in own:
+                        own.add(name)
+                        numbered = (f"{name}_{number}" for number in count(2))
+                        free = (
+                            each for each in numbered if each not in self._taken and each not in self._locals
+                        )
+                        names[name] = next(free) if name in self._taken else name
+                        self._taken.add(names[name])
+            self._order.append(module)
+        return self._globals[module]
+
+
+class _Renamer(ast.NodeTransformer):
+    def __init__(self, joined: Joined, names: dict[str, str]):
+        self._joined = joined
+        self._names = self._for_functions = names  # a method does not see its class's names
+        self._locals: set[str] = set()
+
+    def visit(self, node: ast.AST) -> Any:
+        if self._joined.imported_by(node) is not None:
+            return ast.Pass()
+        if isinstance(node, _SCOPES):
+            return self._visit_scope(node)
+        if isinstance(node, ast.Name):
+            if node.id in self._names and self._names[node.id] in self._locals:
+                raise ValueError(f"{node.id} would be hidden by a local name; import it under its own")
+            node.id = self._names.get(node.id, node.id)
+        elif isinstance(node, ast.alias) and (node.asname or node.name) in self._names:
+            joined = self._names[node.asname or node.name]
+            node.asname = None if joined == node.name else joined
+        elif isinstance(node, ast.ExceptHandler) and node.name:
+            node.name = self._names.get(node.name, node.name)
+        elif isinstance(node, ast.Global):
+            node.names = [self._names.get(name, name) for name in node.names]
+        return self.generic_visit(node)
+
+    def _visit_scope(self, node: Any) -> ast.AST:
+        if hasattr(node, "name"):
+            node.name = self._names.get(node.name, node.name)
+        for outside in _evaluated_outside(node):
+            self.visit(outside)
+        before = self._names, self._for_functions, self._locals
+        own, imported = _local_names(node), {}
+        for inner in _in_scope(node):
+            imported |= self._joined.imported_by(inner) or {}
+        own -= imported.keys()
+        self._names = {
+            name: joined for name, joined in self._for_functions.items() if name not in own
+        } | imported
+        if not isinstance(node, ast.ClassDef):
+            self._for_functions, self._locals = self._names, self._locals | own
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            node.body = [self.visit(statement) for statement in node.body]
+        else:
+            for inner in _evaluated_inside(node):
+                self.visit(inner)
+        self._names, self._for_functions, self._locals = before
+        return node
+
+
+def _evaluated_outside(scope: Any) -> list[ast.AST]:
+    if isinstance(scope, ast.ClassDef):
+        return [*scope.decorator_list, *scope.bases]
+    if isinstance(scope, ast.FunctionDef | ast.Lambda):
+        defaults = [*scope.args.defaults, *filter(None, scope.args.kw_defaults)]
+        return [*getattr(scope, "decorator_list", ()), *defaults]
+    return [scope.generators[0].iter]
+
+
+def _evaluated_inside(scope: Any) -> list[ast.AST]:
+    if hasattr(scope, "body"):
+        return scope.body if isinstance(scope.body, list) else [scope.body]
+    first = scope.generators[0]
+    return [first.target, *first.ifs, *(node for node in ast.iter_child_nodes(scope) if node is not first)]
+
+
+def _in_scope(scope: ast.AST) -> Iterator[ast.AST]:
+    """In the order of the source, and without entering the scopes within."""
+    waiting = _evaluated_inside(scope)[::-1]
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, _SCOPES):
+            waiting += reversed(list(ast.iter_child_nodes(node)))
+
+
+def _bound_by(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Name(id=name, ctx=ast.Store()) | ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return [name]
+        case ast.ExceptHandler(name=str(name)):
+            return [name]
+        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+            return [alias.asname or alias.name for alias in aliases]
+    return []
+
+
+def _local_names(scope: Any) -> set[str]:
+    nodes = list(_in_scope(scope))
+    arguments = ast.walk(scope.args) if hasattr(scope, "args") else ()
+    names = {node.arg for node in arguments if isinstance(node, ast.arg)}
+    names |= {name for node in nodes for name in _bound_by(node)}
+    return names - {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+
+
+def _all_local_names(module: ast.Module) -> set[str]:
+    return {name for node in ast.walk(module) if isinstance(node, _SCOPES) for name in _local_names(node)}
+
+
+def _without_type_checking(source: str) -> ast.Module:
+    """And without annotations, which name what only the type checker knows."""
+    lines = source.split("\n")
+    dropped = ("from micropython import const", "TYPE_CHECKING = ", "if TYPE_CHECKING:")
+    body = [line for line in ast.parse(source).body if not lines[line.lineno - 1].startswith(dropped)]
+    for node in (node for line in body for node in ast.walk(line)):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
+    return ast.Module(body, [])
