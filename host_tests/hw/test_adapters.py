@@ -232,6 +232,12 @@ def test_the_ev3s_gyro_is_unwrapped_past_16_bits():
         assert read()[0] == jumps * 1000000
 
 
+def test_the_ev3s_gyro_learns_its_bias_as_it_is_opened():
+    hub, _, world = boot("ev3", robot=robot_with("ev3", ports=GYRO["ev3"]), level="hard")
+    hub.open("gyro")
+    assert world.gyro.bias_is_learnt
+
+
 def test_prime_learns_its_bias_at_rest_though_the_drive_keeps_writing_zero():
     robot = ROBOTS["prime"]
     world = World(robot, Arena(post=[]), LEVELS["standard"], 0)

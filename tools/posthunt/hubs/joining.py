@@ -113,7 +113,8 @@ class _Renamer(ast.NodeTransformer):
         for outside in _evaluated_outside(node):
             self.visit(outside)
         before = self._names, self._for_functions, self._locals
-        own, imported = _local_names(node), {}
+        own = _local_names(node)
+        imported: dict[str, str] = {}
         for inner in _in_scope(node):
             imported |= self._joined.imported_by(inner) or {}
         own -= imported.keys()

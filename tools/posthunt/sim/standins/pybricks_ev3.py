@@ -17,6 +17,8 @@ _NO_ECHO_MM = 2550
 _SEEKER_MODE_CHANGE_MS = 1100
 _MOTOR_DETECT_MS = 200
 _GYRO_OPEN_MS = 100
+_GYRO_RESTART_MS = 400
+_STILL_DEG = 0.1
 _GYRO_MOST_DEG_S = 440
 _GYRO_STALL_DEG = 8
 _GYRO_STALLS_EVERY_DEG = 131  # assumed: the report does not say how often
@@ -101,6 +103,13 @@ def _sensors(world: World, sockets: Sockets) -> dict[str, type]:
             self._read: Any = sockets.sensor(port, "gyro")
             world.processor.wait(_GYRO_OPEN_MS)
             self._shown_deg = self._zero_deg = self._true_deg()
+
+        def calibrate(self) -> None:
+            """It learns its bias as it restarts, but only if it is still."""
+            before_deg = world.chassis.pose()[2]
+            world.processor.wait(_GYRO_RESTART_MS + pybricks.SYNC_MS)
+            if abs(world.chassis.pose()[2] - before_deg) < _STILL_DEG:
+                world.gyro.learn_bias()
 
         def angle(self) -> int:
             return self._read(lambda _: self._angle_deg(), "angle")
