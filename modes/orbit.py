@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _LAP_DEG = const(380)
 _BEHIND_DEG = const(20)  # each side of the line from the centre through the post
+_SQUARE_DEG = const(6)  # the map must bear the squaring up out to this
 _LOOK_DEG = const(110)
 _HEARD_WITHIN_MM = const(450)  # of where the sonar points, since its beam is wide
 
@@ -38,17 +39,16 @@ def orbit(robot: "Robot", run: "Run") -> "Steps":
         return "lit" if post.lit_ms > began_ms else None
 
     outcome = yield from _get_on_orbit(robot, run, post)
-    radius_mm = find(robot, post)[0]
     lap_deg: float = _LAP_DEG
     if outcome == "done" and sonar is robot.front_sonar:  # stop on the far side, and turn that one to look
         to_far_side_deg = (behind_deg + 90 - robot.pose.now()[2]) % 360
         lap_deg -= to_far_side_deg
-        outcome = yield from circle_post(robot, radius_mm, to_far_side_deg, watch)
+        outcome = yield from circle_post(robot, run, post, to_far_side_deg, watch)
         if outcome == "done":
             yield from run.clearance.turn(-_LOOK_DEG, scan_rate_deg_s(robot), listen)
             outcome = yield from run.clearance.turn(_LOOK_DEG, scan_rate_deg_s(robot), listen)
     if outcome == "done":
-        outcome = yield from circle_post(robot, radius_mm, lap_deg, watch)
+        outcome = yield from circle_post(robot, run, post, lap_deg, watch)
     if outcome == "lit":
         return "lit"
 
@@ -67,9 +67,11 @@ def _get_on_orbit(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     if find(robot, post)[0] > run.clearance.spin_mm:
         return (yield from enter_orbit(robot, run, post))
     outcome = yield from square_up(robot)  # it is touching the post, and that ends facing its centre
-    if outcome == "done":
-        outcome = yield from run.clearance.turn(-90)
-    return outcome
+    if outcome != "done":
+        return outcome
+    if not post.place_is_sure() or abs(find(robot, post)[1]) > _SQUARE_DEG:  # a circle is driven blind
+        return (yield from enter_orbit(robot, run, post))
+    return (yield from run.clearance.turn(-90))
 
 
 def _note_hidden_post(robot: "Robot", run: "Run", sonar: "Sonar", behind_deg: float) -> None:

@@ -3,40 +3,59 @@
 from micropython import const
 
 from lib.device import Fault
-from lib.geometry import direction_deg, wrap_deg
 from lib.motions import turn, wait
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Steps
+    from lib.hints import Steps, Work
     from lib.hunt.run import Run
     from lib.robot import Robot
 
 _SETTLE_MS = const(150)
 _BACK_OFF_MM = const(130)
+_UNTURN_DEG = const(45)
 _SPARE_MM = const(25)
-_INWARD_MM = const(70)
+_FEEL_DEG_S = const(120)  # slowly, so that the sensor stops on the line and not beyond it
 
 
 def white_line(robot: "Robot", run: "Run") -> "Steps":
-    run.mapper.note_line()
-    if run.target:
-        run.target.note_setback()
+    run.note_line()
     yield from wait(robot, _SETTLE_MS)
-    if abs(run.last_speed_mm_s) < abs(run.last_turn_mm_s):  # the sensor swung onto the line, so swing it off
-        yield from turn(robot, -45 if run.last_turn_mm_s > 0 else 45)
-    else:
-        yield from run.clearance.straight(-_BACK_OFF_MM if run.last_speed_mm_s >= 0 else _BACK_OFF_MM)
+    swung = abs(run.last_speed_mm_s) < abs(run.last_turn_mm_s)
+    if swung:  # the sensor swung onto the line, so swing it off
+        yield from turn(robot, -_UNTURN_DEG if run.last_turn_mm_s > 0 else _UNTURN_DEG)
+    else:  # back the way it came, whatever the map says of the edge
+        back_mm = -_BACK_OFF_MM if run.last_speed_mm_s >= 0 else _BACK_OFF_MM
+        yield from straight(robot, run.clearance.clear_of_posts_mm(back_mm))
     if robot.line.on:  # no line is as wide as the circle that the sensor makes in a spin
-        yield from turn(robot, 360, robot.settings.scan_deg_s, lambda: None if robot.line.on else "off")
+        yield from turn(robot, 360, _FEEL_DEG_S, lambda: None if robot.line.on else "off")
         if robot.line.on and not robot.in_contact():
             raise Fault(robot.devices["floor"].name + " sees white all round: check line_pct")
-    x_mm, y_mm, heading_deg = robot.pose.now()
-    settings = robot.settings
-    if run.field.inset_mm(x_mm, y_mm) < settings.line_width_mm + settings.floor_ahead_mm + _SPARE_MM:
-        # The line was met at a slant, and the next spin would meet it again.
-        centre = run.field.centre
-        inward_deg = wrap_deg(direction_deg(centre[0] - x_mm, centre[1] - y_mm) - heading_deg)
-        if (yield from run.clearance.turn(inward_deg)) == "done":
-            yield from run.clearance.straight(_INWARD_MM)
+    x_mm, y_mm, _ = robot.pose.now()
+    spin_mm = robot.settings.line_width_mm + robot.settings.floor_ahead_mm + _SPARE_MM
+    if swung or run.field.inset_mm(x_mm, y_mm) < spin_mm:
+        yield from _move_inward(robot, run, spin_mm)
     return "backed_off"
+
+
+def _move_inward(robot: "Robot", run: "Run", distance_mm: int) -> "Work":
+    """The next spin would meet the line again. Feels for it both ways, since the pose may be wrong."""
+    met_deg = []
+    has_left = False
+
+    def meets_line() -> "str | None":
+        nonlocal has_left
+        has_left = has_left or not robot.line.on
+        if not has_left or not robot.line.on:
+            return None
+        has_left = False
+        met_deg.append(robot.pose.now()[2])
+        return "line"
+
+    for angle_deg in (360, -360):
+        if (yield from run.clearance.turn(angle_deg, _FEEL_DEG_S, meets_line)) != "line":
+            return
+    if (yield from turn(robot, sum(met_deg) / 2 - robot.pose.now()[2])) == "done":
+        yield from straight(
+            robot, run.clearance.clear_of_posts_mm(distance_mm), near_mm=distance_mm, watch=meets_line
+        )

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from lib.robot import Robot
 
 _CHECK_PLACE_MS = const(400)
+_MOST_LINES = const(4)  # a robot that meets the line more often than this
+_LINES_MS = const(30000)  # in this time no longer knows which way the arena lies
 _OUTSIDE_MM = const(50)  # beyond the doubt in its place
 
 
@@ -47,6 +49,7 @@ class Run(AnyRun):
         settings = robot.settings
         self._nose_reads_mm = max(settings.nose_mm - settings.front_sonar_ahead_mm, BLIND_MM)
         self._check_place_ms = 0
+        self._lines_ms: "list[int]" = []  # when the line was last met
 
     # What the runner asks.
 
@@ -90,6 +93,16 @@ class Run(AnyRun):
         if self.target:
             self.lookout = self.field.centre
         return self.target
+
+    def note_line(self) -> None:
+        """The floor sensor has just met it."""
+        now_ms = self._robot.now_ms
+        self._lines_ms = [met_ms for met_ms in self._lines_ms if met_ms > now_ms - _LINES_MS] + [now_ms]
+        if len(self._lines_ms) > _MOST_LINES:
+            raise Fault("lost: the line is met again and again. Check the tread and the arena's size")
+        self.mapper.note_line()
+        if self.target:
+            self.target.note_setback()
 
     def note_hidden(self, post: "Post") -> None:
         self.hidden = post

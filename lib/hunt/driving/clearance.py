@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 _ORBIT_MARGIN_MM = const(45)
 _SWING_MARGIN_MM = const(12)  # with less room than this, the robot does not turn
 _SIDE_MARGIN_MM = const(10)
-_EDGE_MARGIN_MM = const(40)  # no sensor looks for the line behind
 
 
 class Clearance:
@@ -25,6 +24,9 @@ class Clearance:
         self._robot = robot
         self._field = field
         settings = robot.settings
+        self._edge_mm = (
+            settings.line_width_mm + settings.floor_ahead_mm
+        )  # no sensor looks for the line behind
         radius_mm = field.post_radius_mm
         self.nose_mm = radius_mm + settings.nose_mm  # at a touch by the nose
         self.tail_mm = radius_mm + settings.tail_mm
@@ -33,8 +35,9 @@ class Clearance:
         self.swing_mm = self.spin_mm + _SWING_MARGIN_MM
         self.orbit_mm = self.spin_mm + _ORBIT_MARGIN_MM
 
-    def _offsets(self, x_mm: float, y_mm: float, heading_deg: float) -> "list[tuple[float, float]]":
+    def _offsets(self) -> "list[tuple[float, float]]":
         """Of each post: how far ahead, and how far to either side."""
+        x_mm, y_mm, heading_deg = self._robot.pose.now()
         cosine = cos(heading_deg * RAD_PER_DEG)
         sine = sin(heading_deg * RAD_PER_DEG)
         offsets = []
@@ -46,26 +49,32 @@ class Clearance:
 
     def to_make_room_mm(self) -> float:
         """How far to drive, forward or back, before the body can swing without a touch. 0 if it can now."""
-        for ahead_mm, aside_mm in self._offsets(*self._robot.pose.now()):
+        for ahead_mm, aside_mm in self._offsets():
             if length(ahead_mm, aside_mm) < self.swing_mm:
                 clear_mm = sqrt((self.swing_mm + _SWING_MARGIN_MM) ** 2 - aside_mm**2)
                 return ahead_mm + clear_mm if ahead_mm < 0 else ahead_mm - clear_mm
         return 0
 
-    def free_mm(self, distance_mm: float) -> float:
-        """As much of that straight move as touches no mapped post, and ends inside the arena."""
+    def clear_of_posts_mm(self, distance_mm: float) -> float:
+        """As much of that straight move as touches no mapped post."""
         sign = 1 if distance_mm > 0 else -1
         free_mm = sign * distance_mm
-        x_mm, y_mm, heading_deg = self._robot.pose.now()
-        for ahead_mm, aside_mm in self._offsets(x_mm, y_mm, heading_deg):
+        for ahead_mm, aside_mm in self._offsets():
             if sign * ahead_mm > 0 and aside_mm < self.side_mm + _SIDE_MARGIN_MM:
-                end_mm = self.nose_mm if sign > 0 else self.tail_mm
-                free_mm = min(free_mm, sign * ahead_mm - end_mm - _ORBIT_MARGIN_MM)
-        end = point_from(x_mm, y_mm, heading_deg, sign * free_mm)
-        inset_mm = self._field.inset_mm(end[0], end[1])
-        if inset_mm < min(_EDGE_MARGIN_MM, self._field.inset_mm(x_mm, y_mm)):
-            free_mm -= _EDGE_MARGIN_MM - inset_mm
+                free_mm = min(
+                    free_mm, sign * ahead_mm - (self.nose_mm if sign > 0 else self.tail_mm) - _ORBIT_MARGIN_MM
+                )
         return sign * max(free_mm, 0)
+
+    def free_mm(self, distance_mm: float) -> float:
+        """And as much of that as ends inside the arena, if it is a move backward."""
+        free_mm = self.clear_of_posts_mm(distance_mm)
+        x_mm, y_mm, heading_deg = self._robot.pose.now()
+        end = point_from(x_mm, y_mm, heading_deg, free_mm)
+        inset_mm = self._field.inset_mm(end[0], end[1])
+        if free_mm < 0 and inset_mm < min(self._edge_mm, self._field.inset_mm(x_mm, y_mm)):
+            return min(free_mm + self._edge_mm - inset_mm, 0)
+        return free_mm
 
     def straight(self, distance_mm: float, watch: "Watch | None" = None) -> "Steps":
         return straight(self._robot, self.free_mm(distance_mm), watch=watch)

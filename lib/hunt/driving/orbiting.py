@@ -51,20 +51,27 @@ def enter_orbit(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     """Gets onto the circle round a post, with the post on the right."""
     if (yield from make_sure_of(robot, run, post)) != "done":
         return "lost"
-    if abs(find(robot, post)[0] - run.clearance.orbit_mm) > _CLOSE_ENOUGH_MM:
+    radius_mm = run.clearance.orbit_mm + _CLOSE_ENOUGH_MM
+    if abs(find(robot, post)[0] - radius_mm) > _CLOSE_ENOUGH_MM:
         yield from turn_to(robot, run, post, 0)
-        yield from run.clearance.straight(find(robot, post)[0] - run.clearance.orbit_mm)
+        yield from run.clearance.straight(find(robot, post)[0] - radius_mm)
     return (yield from turn_to(robot, run, post, 90))
 
 
-def circle_post(robot: "Robot", radius_mm: float, angle_deg: float, watch: "Watch | None") -> "Steps":
-    """Goes on round the post on the right. Ends with "blocked" if another is in the way."""
+def circle_post(robot: "Robot", run: "Run", post: "Post", angle_deg: float, watch: "Watch | None") -> "Steps":
+    """Goes on round the post on the right. Ends with "blocked" if that leads too near it, or another."""
     sonar = robot.front_sonar
     blocked_mm = robot.settings.nose_mm - sonar.mount[0] + _BLOCKED_MM
+    count = sonar.count
 
     def blocked_or_watch() -> "str | None":
-        if sonar.distance_mm < blocked_mm:
+        nonlocal count
+        if count == sonar.count:
+            return None
+        count = sonar.count
+        x_mm, y_mm, _ = robot.pose.now()
+        if sonar.distance_mm < blocked_mm or run.field.post_near(x_mm, y_mm, run.clearance.spin_mm):
             return "blocked"
         return watch() if watch else None
 
-    return circle(robot, radius_mm, angle_deg, robot.settings.cruise_pct, blocked_or_watch)
+    return circle(robot, find(robot, post)[0], angle_deg, robot.settings.cruise_pct, blocked_or_watch)

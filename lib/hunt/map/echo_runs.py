@@ -19,6 +19,7 @@ _AGREE_MM = const(65)  # more than twice the noise between two readings on a bad
 _BEYOND_MM = const(160)  # a reading this much further has missed the post; a nearer one may only hide it
 _LONGEST_GAP = const(2)  # echoes are lost now and then, but seldom three running
 _BELIEVED = const(4)  # two echoes, or four that may be the other sonar's
+_LIVELY = const(6)  # changes within one run, standing still
 _REPORT_EVERY = const(4)  # echoes between a run's edges, if they are near
 _NEAR_MM = const(500)
 _REPORT_FAR_EVERY = const(12)
@@ -32,11 +33,12 @@ class EchoRuns:
         """
         self._report = report
         self._before = before
+        self._is_lively = False  # its echoes change even in a spin, so a repeat is always a held one
         self.is_silent = True  # another miss would change nothing
         self.last: "Reading | None" = None  # the latest echo of the run, while there is one
         self._first: "Edge | None" = None
         self._miss: "Reading | None" = None  # the first since that echo
-        self._gap = self._count = 0
+        self._gap = self._count = self._still_echoes = 0
         self._last_mm = self._clear_mm = NO_ECHO_MM  # the last reading, and the nearer of the last two
         self._new: "Edge | None" = None  # echoes that may begin the next run
         self._new_mm = self._new_weight = self._new_gap = 0
@@ -47,6 +49,8 @@ class EchoRuns:
         last = self.last
         if last and abs(distance_mm - last[0]) < _AGREE_MM + step_mm * (self._gap + 1):
             self._extend(reading)
+            self._still_echoes = 0 if step_mm else self._still_echoes + (distance_mm != last[0])
+            self._is_lively = self._is_lively or self._still_echoes >= _LIVELY
             if self._count % (_REPORT_EVERY if distance_mm < _NEAR_MM else _REPORT_FAR_EVERY) == 0:
                 self._report((reading, None), None)
         else:
@@ -77,9 +81,10 @@ class EchoRuns:
 
     def repeat(self, is_spinning: bool) -> None:
         """The last reading again, which may be held. In a spin, a steady sonar has no more to offer."""
-        if self._new and is_spinning and self._new_weight > 1:
+        if self._new and is_spinning and self._new_weight > 1 and not self._is_lively:
             self._new_weight += 1
             self._begin_if_believed(self._new[0])
+            self._first = None  # a false echo that is held looks just the same, so this locates nothing
         else:
             self._pass_over()
 
@@ -106,4 +111,4 @@ class EchoRuns:
         if self.last and self._miss:
             self._report((self.last, self._miss), self._first)
         self.last = None
-        self._count = 0
+        self._count = self._still_echoes = 0

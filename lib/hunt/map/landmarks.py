@@ -2,7 +2,6 @@
 
 from micropython import const
 
-from lib.device import Fault
 from lib.hunt.map.sight import point_at
 
 TYPE_CHECKING = const(0)
@@ -13,7 +12,6 @@ if TYPE_CHECKING:
     from lib.hunt.posts.post import Post
 
 _LINE_NOISE_MM = const(20)  # about what is driven in a frame
-_LOST_MM = const(2500)  # of such corrections together
 _TOUCH_NOISE_MM = const(8)
 _SLIP_MM = const(25)  # what wheels may spin unnoticed in a press
 _SLIP_RAD = 0.025
@@ -33,8 +31,6 @@ def correct_by_line(estimator: "Estimator", field: "Field", sensor: "Place", lin
         return
     # That is more than the filter can explain. The posts still lie right about the robot, so the edges move.
     field.move_edges(0 if axis else -surprise_mm, -surprise_mm if axis else 0)
-    if field.edges_moved_mm > _LOST_MM:
-        raise Fault("lost: the line is not where it should be. Check the tread and the arena's size")
 
 
 def correct_by_touch(estimator: "Estimator", post: "Post", nose: "Place", post_radius_mm: float) -> "Work":

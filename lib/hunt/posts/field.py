@@ -22,7 +22,6 @@ class Field:
             left_mm + settings.arena_width_mm,
         )
         self.centre = (rear_mm + settings.arena_length_mm / 2, left_mm + settings.arena_width_mm / 2)
-        self.edges_moved_mm = 0.0
         self.posts: "list[Post]" = []
         self._posts_made = 0
 
@@ -30,7 +29,6 @@ class Field:
         least_x, most_x, least_y, most_y = self.bounds_mm
         self.bounds_mm = (least_x + x_mm, most_x + x_mm, least_y + y_mm, most_y + y_mm)
         self.centre = (self.centre[0] + x_mm, self.centre[1] + y_mm)
-        self.edges_moved_mm += abs(x_mm) + abs(y_mm)
 
     def add_post(self, x_mm: float, y_mm: float, spread_mm: float, now_ms: int) -> Post:
         self._posts_made += 1
