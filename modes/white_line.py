@@ -3,7 +3,7 @@
 from micropython import const
 
 from lib.device import Fault
-from lib.motions import turn, wait
+from lib.motions import straight, turn, wait
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:

@@ -38,7 +38,7 @@ class Sightings:
         self._near: "list[Post]" = []  # the post that the robot is at, if any
 
     def eyes_to_read(self) -> "list[tuple[Eye, list[Post]]]":
-        """Of the newest look, with the posts that each may tell of. What is far off is read only now and then."""
+        """Of the newest look, with the posts that each may tell of. Far ones are read only now and then."""
         ir = self._ir
         self._looks += 1
         is_far_look = self._looks % _FAR_LOOK_EVERY == 0
