@@ -7,8 +7,9 @@ from statistics import mean
 import pytest
 
 from host_tests.tools.sim.bench import ROBOTS, fills
-from posthunt.arena import random_arena
-from posthunt.sim.levels import LEVELS
+from posthunt.arena import Arena, random_arena
+from posthunt.sim.levels import LEVELS, load_level
+from posthunt.sim.world import World
 
 CONTEST = ROBOTS["ev3"].contest
 
@@ -121,3 +122,20 @@ def test_an_arena_depends_on_its_seed_alone():
 def test_a_random_arena_has_a_post_for_each_number_that_is_due(changes, numbers):
     arena = random_arena(0, ROBOTS["spike"].changed("contest", **changes).contest, LEVELS["standard"])
     assert ([post.number for post in arena.post], arena.due_order()) == (numbers, changes["order"])
+
+
+def test_a_level_file_of_version_1_draws_the_robot_that_it_always_drew(tmp_path):
+    path = tmp_path / "level.toml"
+    path.write_text('extends = "hard"\nlowest_battery_v = 7\nfriction_duty_pct = 12\ngrip_duty_pct = 40\n')
+    world = World(ROBOTS["ev3"], Arena(), load_level(str(path)), 7)
+    body = world.chassis
+    drawn = [body.battery_v, body.tread_mm, body.left.top_mm_s, body.right.diameter_mm, *body.pose()]
+    drawn += [sonar.half_angle_deg for sonar in world.sonars.values()]
+    assert drawn == pytest.approx(
+        [7.864, 133.253, 657.532, 81.119, -6.203, -10.866, 1.868, 15.757, 18.402], abs=0.001
+    )
+    assert (world.truth.drive.friction_duty_pct, world.truth.drive.grip_duty_pct, world.truth.things) == (
+        12,
+        40,
+        (),
+    )
