@@ -39,7 +39,7 @@ def figures_of(rehearsal):
 
 def rehearsal_with(**changes):
     robot, level = load_robot("ev3-bumper"), LEVELS["standard"]
-    return Rehearsal(robot, level, 0, laid_out(robot, level).model_copy(update=changes))
+    return Rehearsal(robot, level, 0, laid_out(robot).model_copy(update=changes))
 
 
 def told(figures):

@@ -77,6 +77,7 @@ def test_a_rehearsal_shows_the_truth_beside_each_figure(hall, tmp_path):
         ("run.phlog --rehearse", "either the log"),
         ("ours.toml", "ours.toml"),
         ("run.phlog --robot spike", "the hub ran with extends = 'ev3'"),
+        ("--rehearse --robot prime", "which prime does not have"),
         ("cut.phlog", "cut short"),
         ("run.phlog --out ours.toml", "ours.toml: already exists"),
         ("run.phlog --level-out ours.toml", "ours.toml: already exists"),

@@ -3,6 +3,7 @@
 from micropython import const
 
 from lib.program import Run
+from lib.robot import FRAME_MS
 from modes.hall.ear import Ear
 
 TYPE_CHECKING = const(0)
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     from lib.robot import Robot
 
 WINDOWS = const(6)  # of a sprint: the wheels' mean travel in each shows their speed and their lag
-_LAST_LOOK_MS = const(15)  # into a frame. A later one would make the next frame late
+_LAST_LOOK_MS = const(5)  # before the next frame is due. A later look would make it late
 
 
 class Notes(Run):
@@ -60,7 +61,7 @@ class Notes(Run):
     def work(self) -> bool:
         """A frame is too coarse to time a sonar or a motor by, so the spare time goes on more looks."""
         hub = self._robot.hub
-        if hub.clock_ms() - self._robot.now_ms >= _LAST_LOOK_MS:
+        if hub.clock_ms() - self._robot.now_ms >= FRAME_MS - _LAST_LOOK_MS:
             return False
         hub.wait_tick()
         self.sense()

@@ -74,13 +74,16 @@ def grip(robot: "Robot", run: "Notes") -> "Steps":
 def friction(robot: "Robot", run: "Notes") -> "Steps":
     """Raises the duty of a spin, a point at a time, until the wheels turn."""
     yield from come_to_rest(robot)
+    turned_before = False  # one step is no proof: the last move's final creep can look the same
     for duty_pct in range(1, _MOST_FRICTION_PCT):
         left, right = robot.pose.snapshot[:2]
         robot.drive.set_duties(-duty_pct, duty_pct)
         yield from wait(robot, _FRICTION_STEP_MS)
-        if min(left - robot.pose.snapshot[0], robot.pose.snapshot[1] - right) > 0:
-            run.measured["friction_pct"] = duty_pct
+        turned = min(left - robot.pose.snapshot[0], robot.pose.snapshot[1] - right) > 0
+        if turned and turned_before:
+            run.measured["friction_pct"] = duty_pct - 1
             break
+        turned_before = turned
     yield from come_to_rest(robot)
     return "done"
 

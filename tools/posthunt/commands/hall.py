@@ -55,6 +55,8 @@ def command(
     if rehearse == bool(log_file):
         raise BadInput("give either the log of a hall check, which `posthunt logs` fetches, or --rehearse")
     robot = load_robot(robot_name)
+    if not robot.profile.hunts:
+        raise BadInput(f"{robot_name}: the hall check is on the hunt's menu, which {robot.hub} does not have")
     log = _read(log_file, robot, robot_name) if log_file else None
     # A simulated robot's figures never go into a real robot's file unasked.
     is_real = log is not None and log.truth is None

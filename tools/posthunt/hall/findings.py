@@ -116,7 +116,7 @@ def _speed_and_lag(measured: Mapping[str, int], setup: Setup) -> tuple[Told, Tol
 def _friction(measured: Mapping[str, int]) -> Told:
     if "friction_pct" in measured:
         return measured["friction_pct"] - 0.5  # they stood at one point less
-    return "the wheels did not turn at 39 % duty" if "floor_cpct" in measured else None
+    return "the wheels did not turn at 38 % duty" if "floor_cpct" in measured else None
 
 
 def _grip(measured: Mapping[str, int]) -> Told:

@@ -15,23 +15,25 @@ from posthunt.sim.simulation import Simulation
 
 _POST_FROM_LINE_MM = 2900
 _POST_INSIDE_MM = 300
+_GAP_MM = 5
 _SETTLE_MS = 2000  # for the judge to see that it stands
 
 
-def laid_out(robot: RobotSpec, level: Level) -> Arena:
+def laid_out(robot: RobotSpec) -> Arena:
     """The post and the robot, as docs/hall.md asks."""
     least_x, most_x, least_y, most_y = robot.contest.bounds_mm()
     x_mm, y_mm = min(least_x + _POST_FROM_LINE_MM, most_x - _POST_INSIDE_MM), (least_y + most_y) / 2
-    # The hand misses its mark by the level's error, but never sets the robot down inside the post.
-    back_mm = robot.contest.post_diameter_mm / 2 + robot.body.nose_mm + level.start_error_mm + 1
+    back_mm = robot.contest.post_diameter_mm / 2 + robot.body.nose_mm + _GAP_MM
     post = Post(number=1, x_mm=x_mm, y_mm=y_mm, facing_deg=0)
     return Arena(post=[post], start=Start(x_mm=x_mm - back_mm, y_mm=y_mm))
 
 
 class Rehearsal:
     def __init__(self, robot: RobotSpec, level: Level, seed: int, arena: Arena | None = None):
-        self.simulation = Simulation(robot, level, seed, arena or laid_out(robot, level))
+        self.simulation = Simulation(robot, level, seed, arena or laid_out(robot))
         self.world = self.simulation.world
+        # The hand misses to the side and in heading by the level's errors. Ahead, the post guides it.
+        self.world.chassis.place(self.simulation.arena.start.x_mm, *self.world.chassis.pose()[1:])
 
     def play(self) -> RunLog:
         """Leaves the simulation's `result`, and the log's `content`."""
