@@ -46,8 +46,8 @@ class Rig:
             loose_cable="",
             pose=Pose(Odometry(88.0, 88.0, 128.0, 360.0)),
             drive=Things(left=Things(duty_pct=0, stalled=False), right=Things(duty_pct=0, stalled=False)),
-            front_sonar=Things(reading_mm=2000),
-            left_sonar=Things(reading_mm=2000),
+            front_sonar=Things(raw_mm=2000),
+            left_sonar=Things(raw_mm=2000),
             line=Things(value=10),
             touch=Things(on=False),
             ir=Things(eyes=[Things(sightings=[]), Things(sightings=[])]),
@@ -102,7 +102,7 @@ def little_of_everything(rig):
     rig.start()
     rig.wheels = (2, 2)
     robot.drive.left.duty_pct, robot.drive.right.duty_pct = 60, 55
-    robot.front_sonar.reading_mm = 870
+    robot.front_sonar.raw_mm = 870
     rig.field.posts += [mapped_post(1, 1500.0, -300.0, 80.0), mapped_post(2, 2500.0, 900.0, 200.0)]
     rig.wait(2000)
 

@@ -63,7 +63,7 @@ def test_a_sample_comes_back_to_its_resolution(place, wheels, sonars, duties, fl
     robot.pose.reset(*place)
     rig.start()
     rig.wheels = wheels
-    robot.front_sonar.reading_mm, robot.left_sonar.reading_mm = sonars
+    robot.front_sonar.raw_mm, robot.left_sonar.raw_mm = sonars
     robot.drive.left.duty_pct, robot.drive.right.duty_pct = duties
     robot.line.value = floor
     robot.touch.on, robot.drive.right.stalled = contact

@@ -33,7 +33,7 @@ CAUSES = (
     *("too little time", "cut log"),
 )
 TIME_LIMITS_S = {"planner": 150, "classic": 300}
-SLOW_PCT = {"ev3": (8, 15), "spike": (25, 45)}  # of each hub's speed, so that both end up about as slow
+SLOW_PCT = {"ev3": (10, 14), "spike": (25, 45)}  # of each hub's speed, so that both end up about as slow
 NO_PART = ("", "time", "log")
 
 

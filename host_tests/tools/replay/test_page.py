@@ -226,7 +226,7 @@ def test_the_fullest_300_s_makes_a_page_under_3_mb_that_still_opens(show):
     rig = Rig()
     rig.start()
     rig.wheels = (3, 2)
-    rig.robot.front_sonar.reading_mm = rig.robot.left_sonar.reading_mm = 1230
+    rig.robot.front_sonar.raw_mm = rig.robot.left_sonar.raw_mm = 1230
     rig.robot.ir.eyes[0].sightings = [(1, -20, 0), (2, 100, 0)]
     rig.field.posts.append(mapped_post(1, 0.0, 0.0, 50.0))
     for turn in range(1500):

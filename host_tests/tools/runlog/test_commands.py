@@ -139,7 +139,7 @@ def test_logs_fetches_the_run_that_a_flashed_hub_has_just_played(posthunt, spike
     assert posthunt(f"flash {port}").exit_code == 0
     spike_hub.wait_for(lambda: any("classic" in shown for shown in spike_hub.events("display")))
     spike_hub.press("centre")
-    spike_hub.wait_for(lambda: spike_hub.events("motor A"))
+    spike_hub.wait_for(lambda: spike_hub.events("turned A"))
     spike_hub.press("centre")
     saved = spike_hub.disk / "runlogs" / "run-0001.phlog"
     spike_hub.wait_for(saved.exists)

@@ -7,7 +7,7 @@ So causes are tried from the most direct evidence to the least, and the indirect
 import re
 from collections.abc import Iterator
 
-from posthunt.replay import light, senses
+from posthunt.replay import light, senses, tread
 from posthunt.replay.troubles import Trouble
 from posthunt.runlog.model import RunLog
 
@@ -21,11 +21,14 @@ def find_causes(log: RunLog, ended_well: bool) -> list[Trouble]:
     """Likeliest first."""
     found = [*_cut(log), *_cable_that_ended_it(log), *senses.frozen(log), *_battery(log), *_slow_hub(log)]
     if not found and log.is_contest():
-        indirect = [senses.silent]
+        indirect = [senses.silent, tread.wrong, light.pressed_in_the_dark]
         indirect += [] if ended_well else [light.dark, _part_in_fault, _too_little_time]
-        found = next(filter(None, (list(find(log)) for find in indirect)), [])
+        for find in indirect:
+            found += find(log)
+            if any(cause.blames for cause in found):
+                break
     passing = [*_dropped_gyro(log), *_loose_cables(log)]  # the robot went on after these
-    return sorted(found + passing, key=lambda cause: cause.blames == "time")
+    return sorted(found + passing, key=lambda cause: (cause.blames == "time", not cause.blames))
 
 
 def _cut(log: RunLog) -> Iterator[Trouble]:

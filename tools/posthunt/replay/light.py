@@ -13,32 +13,51 @@ from posthunt.replay.troubles import LOST_MM, Trouble
 from posthunt.runlog.model import Post, RunLog, Sample
 
 _NEAR_MM = 1000  # well within any IR sensor's range
-_STRAY_SIGHTINGS = 3  # in a hall, light also arrives by a bounce
+_RUN_IN_S = 5  # before a press, in which the robot faces the post's light
+_TOO_MANY_DARK = 3  # for broken posts, or echoes mistaken for posts, to explain
+
+
+def pressed_in_the_dark(log: RunLog) -> Iterator[Trouble]:
+    """A robot that has read the other posts works out the last number, and takes darkness for a press."""
+    seen = _numbers_seen(log)
+    for time_s, number in log.claims() if seen - {0} and log.full_at_s is None else []:
+        run_in = [s for sample in log.samples if 0 <= time_s - sample.time_s < _RUN_IN_S for s in sample.sightings]
+        if number not in seen and all(sighting.number for sighting in run_in):
+            text = f"It counted post {number} as taken, but never saw its IR, though it saw other posts'."
+            yield Trouble(time_s, text + " Check that it lights.", f"post {number}")
+            return
 
 
 def dark(log: RunLog) -> Iterator[Trouble]:
-    samples = log.unbroken_samples()
+    samples, seen = log.unbroken_samples(), _numbers_seen(log)
     counted = {press.number for press in log.believed_taken()}
     wanted = [number for number in log.setup.order if number not in counted]
-    sightings = [sighting.number for sample in samples for sighting in sample.sightings]
-    lit_s = max((sample.time_s for sample in samples if sample.sightings), default=0)
-    dark_since = _dark_all_round(log, [sample for sample in samples if sample.time_s > lit_s])
-
     due = wanted[0] if wanted else None
-    due_was_seen = due is not None and sightings.count(due) > _STRAY_SIGHTINGS
-    if len(dark_since) > 1:
-        text = f"From here on, the IR sensor saw no light, all the way round {len(dark_since)} posts."
-        yield Trouble(lit_s, text + " Check its cable.", "ir")
-    elif dark_since and due_was_seen:
-        text = f"Post {due} had been lit, but from here on the IR sensor saw no light, even all round a post."
-        yield Trouble(lit_s, text + " Check the sensor's cable, and then the post.", "ir")
-    elif due and not due_was_seen and sightings and (circled := _dark_all_round(log, samples)):
-        time_s, post = circled[0]
-        text = (
-            f"Post {due} was due, and its IR was never seen, though other posts' was. The post at "
-            f"x {post.x_mm:.0f}, y {post.y_mm:.0f} was dark all round. Check that it lights."
-        )
-        yield Trouble(time_s, text, f"post {due}")
+    last_light_s = max((sample.time_s for sample in samples if sample.sightings), default=0)
+    dark_since = _dark_all_round(log, [sample for sample in samples if sample.time_s > last_light_s])
+    unread = [(s, post) for s, post in _dark_all_round(log, samples) if post.number not in seen - {0}]
+
+    # Only light that came afterwards shows that the sensor still worked. After the last post, none can.
+    if due and due not in seen and seen and unread and (unread[0][0] < last_light_s or len(wanted) == 1):
+        text = f"Post {due} was due, and its IR was never seen, though other posts' was. Check that it lights."
+        if unread[0][0] > last_light_s:
+            text += " If it does, the IR sensor failed on the way."
+        yield Trouble(unread[0][0], text, f"post {due}")
+    elif (
+        len(dark_since) >= (_TOO_MANY_DARK if seen else 2)
+        or (dark_since and due in seen)
+        or any(post.number in seen - {0} for _, post in dark_since)
+    ):
+        text = "From here on, the IR sensor saw no light, even all the way round a post that should be lit."
+        yield Trouble(last_light_s, text + " Check its cable, and then the posts.", "ir")
+    elif dark_since:
+        text = "A post was dark all round, and no light was seen after it: either it or the IR sensor has failed."
+        yield Trouble(dark_since[0][0], text)
+
+
+def _numbers_seen(log: RunLog) -> set[int]:
+    """0 stands for light whose number was not read."""
+    return {sighting.number for sample in log.samples for sighting in sample.sightings}
 
 
 def _dark_all_round(log: RunLog, samples: list[Sample]) -> list[tuple[float, Post]]:
