@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from posthunt.replay import light, senses, tread
-from posthunt.replay.troubles import Trouble
+from posthunt.replay.troubles import FRUITLESS_S, Trouble
 from posthunt.runlog.model import RunLog
 
 _FLAT_SHARE = 6.5 / 8  # of the nominal voltage; the motions are tested down to this
@@ -21,14 +21,14 @@ def find_causes(log: RunLog, ended_well: bool) -> list[Trouble]:
     """Likeliest first."""
     found = [*_cut(log), *_cable_that_ended_it(log), *senses.frozen(log), *_battery(log), *_slow_hub(log)]
     if not found and log.is_contest():
-        indirect = [senses.silent, tread.wrong, light.pressed_in_the_dark]
-        indirect += [] if ended_well else [light.dark, _part_in_fault, _too_little_time]
+        indirect = [tread.wrong, senses.silent, light.pressed_in_the_dark]
+        indirect += [] if ended_well else [light.dark, _part_in_fault]
         for find in indirect:
             found += find(log)
             if any(cause.blames for cause in found):
                 break
-    passing = [*_dropped_gyro(log), *_loose_cables(log)]  # the robot went on after these
-    return sorted(found + passing, key=lambda cause: (cause.blames == "time", not cause.blames))
+    found += [*_dropped_gyro(log), *_loose_cables(log)]  # the robot went on after these
+    return sorted(found, key=lambda cause: not cause.blames) or list(_too_little_time(log, ended_well))
 
 
 def _cut(log: RunLog) -> Iterator[Trouble]:
@@ -79,8 +79,10 @@ def _part_in_fault(log: RunLog) -> Iterator[Trouble]:
         yield Trouble(log.changes[-1].time_s, f"The robot itself gave up on a part: {log.fault}.", part)
 
 
-def _too_little_time(log: RunLog) -> Iterator[Trouble]:
-    if log.ending() == "time_up":
+def _too_little_time(log: RunLog, ended_well: bool) -> Iterator[Trouble]:
+    """More time would not have helped a robot that had long been getting nowhere."""
+    last_press_s = max((press.time_s for press in log.believed_taken()), default=0)
+    if log.ending() == "time_up" and not ended_well and log.duration_s < last_press_s + FRUITLESS_S:
         limit_s = log.setup.time_limit_s
         text = f"Time ran out, at the limit of {limit_s:g} s. The log shows no other cause."
         yield Trouble(log.changes[-1].time_s, text, "time")

@@ -21,7 +21,7 @@ _READINGS: dict[str, Callable[[Sample], object]] = {
     "front_sonar": lambda sample: sample.front_mm,
     "left_sonar": lambda sample: sample.left_mm,
     "floor": lambda sample: sample.floor_pct,
-    "ir": lambda sample: sample.sightings,
+    "ir": lambda sample: [sighting.number for sighting in sample.sightings],
 }
 _SONAR_FACINGS_DEG = {"front_sonar": 0, "left_sonar": -90}
 
@@ -36,8 +36,8 @@ def frozen(log: RunLog) -> Iterator[Trouble]:
         if part == "floor":
             is_frozen, reading = _floor_is_frozen(log, steady), f"{value} %"
         elif part == "ir":
-            # A receiver has no bearing to give, and sees a post all the way round an orbit of its beam.
-            is_frozen, reading = bool(value) and turned_deg > 2 * _SWEEP_DEG, "the same light"
+            # An orbit keeps a post in view right across its beam, but not for a whole turn.
+            is_frozen, reading = bool(value) and turned_deg > 360, "the same light"
         else:
             approached = part == "front_sonar" and driven_mm > _APPROACH_MM and not _is_pushing(steady)
             is_frozen, reading = value is not None and (turned_deg > _SWEEP_DEG or approached), f"{value} mm"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from posthunt.replay.troubles import Trouble
 from posthunt.runlog.model import RunLog
 
-_RATIOS = np.linspace(0.7, 1.3, 31)  # of the true tread to the robot file's
+_RATIOS = np.linspace(0.66, 1.4, 38)  # of the true tread to the robot file's
 _WITHIN_S = 20  # over longer, slip blurs the path
 _LEAST_TURN_DEG = 150  # between two echoes, for the tread to matter
 _PLACE_MM = 60  # how well an echo places a post, close up ...
@@ -18,14 +18,15 @@ _PLACE_SHARE = 0.1  # ... and, since a beam is wide, for each mm of its range
 _FURTHEST_MM = 1500
 _MOST_ECHOES = 2000  # every pair is compared
 _WRONG_SHARE = 0.05
-_BEYOND_CHANCE = 3.5  # roots of the count of pairs, which is about how far chance alone moves it
+_BEYOND_CHANCE = 4.5  # roots of the count of pairs, which is about how far chance alone moves it
 
 
 def wrong(log: RunLog) -> Iterator[Trouble]:
     scores = agreement(log)
     ratio = _RATIOS[scores.argmax()]
     as_told = scores[np.abs(_RATIOS - 1) < 0.03].max()
-    if abs(ratio - 1) > _WRONG_SHARE and scores.max() - as_told > _BEYOND_CHANCE * math.sqrt(scores.max() + 1):
+    is_peak = _RATIOS[0] < ratio < _RATIOS[-1]  # and not a slope that the range cuts off
+    if is_peak and abs(ratio - 1) > _WRONG_SHARE and scores.max() - as_told > _BEYOND_CHANCE * math.sqrt(scores.max() + 1):
         told_mm = log.setup.tread_mm
         text = (
             f"Its echoes fit a tread of about {ratio * told_mm:.0f} mm, and the robot file has {told_mm:.0f}. "

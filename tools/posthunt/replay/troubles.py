@@ -8,7 +8,7 @@ from posthunt.runlog.layout import Event
 from posthunt.runlog.model import Press, RunLog
 
 LOST_MM = 300  # half the least distance between posts: past this, one post can pass for another
-_FRUITLESS_S = 60
+FRUITLESS_S = 60
 _CONFIRM_S = 3  # time enough to see that a post has gone dark
 
 # By the reason that a mode ended with.
@@ -101,9 +101,9 @@ def _from_progress(log: RunLog) -> Iterator[Trouble]:
     taken = log.taken()
     since_s = taken[-1].time_s if taken else 0
     shares = log.shares(since_s)
-    if log.is_contest() and shares and (log.full_at_s or log.duration_s) > since_s + _FRUITLESS_S:
-        text = f"No post for {_FRUITLESS_S} s, and none later in the log. It was mostly in {shares[0].mode}."
-        yield Trouble(since_s + _FRUITLESS_S, text)
+    if log.is_contest() and shares and (log.full_at_s or log.duration_s) > since_s + FRUITLESS_S:
+        text = f"No post for {FRUITLESS_S} s, and none later in the log. It was mostly in {shares[0].mode}."
+        yield Trouble(since_s + FRUITLESS_S, text)
 
 
 def _from_truth(log: RunLog) -> Iterator[Trouble]:
