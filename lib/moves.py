@@ -44,7 +44,7 @@ class MoveLog(Recorder):
         Recorder.__init__(self, robot)
         _newest = self
         self._in_move = False
-        robot.chores.append(lambda: self.step() if self.recording else self.rest())
+        robot.chores.append(self.step)
 
     def start(self, name: str) -> None:
         self.robot.late_frames = 0

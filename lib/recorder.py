@@ -65,6 +65,8 @@ class Recorder:
 
     def step(self) -> bool:
         """The chore of a run: one record, if one is due."""
+        if not self.recording:
+            return self.rest()
         robot = self.robot
         now_ms = robot.now_ms
         if now_ms < self._due_ms:
@@ -142,11 +144,14 @@ class Recorder:
         log.write(_MODE, "BB", names)
 
     def write_sample(self) -> bool:
+        pose = self.robot.pose
+        return self._write_sample(pose.at(pose.snapshot))  # in two steps, since SPIKE's stack is short
+
+    def _write_sample(self, place: "tuple[float, float, float]") -> bool:
         robot = self.robot
         left = robot.drive.left
         right = robot.drive.right
         snapshot = robot.pose.snapshot
-        x_mm, y_mm, heading_deg = robot.pose.at(snapshot)
         eyes = robot.ir.eyes
         seen = eyes[0].sightings + eyes[1].sightings if len(eyes) > 1 else eyes[0].sightings
         first = seen[0] if seen else _DARK
@@ -155,9 +160,9 @@ class Recorder:
         held = left.stalled or right.stalled or (gyro and gyro.heading and gyro.heading.slipping)
         contact = (64 if robot.touch.on else 0) | (128 if held else 0)
         values = (
-            word(x_mm),
-            word(y_mm),
-            word(heading_deg * 10),
+            word(place[0]),
+            word(place[1]),
+            word(place[2] * 10),
             (snapshot[0] - self._first[0]) & 0xFFFF,
             (snapshot[1] - self._first[1]) & 0xFFFF,
             min(robot.front_sonar.raw_mm // 10, 255),

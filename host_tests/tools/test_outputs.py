@@ -1,10 +1,12 @@
 """No command replaces a file that holds a user's data."""
 
 import os
+import re
 import warnings
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 from matplotlib.figure import Figure
@@ -12,6 +14,7 @@ from matplotlib.image import imread
 
 from posthunt import outputs
 from posthunt.cli import main
+from posthunt.commands import options
 from posthunt.errors import BadInput
 
 HUB_LOG = (Path(__file__).parent / "runlog" / "hub-v1.phlog").read_bytes()
@@ -94,3 +97,70 @@ def test_a_glob_after_csv_does_not_cost_the_first_log():
     result = posthunt("report --csv a.phlog b.phlog")
     assert (result.exit_code, result.stdout, Path("a.phlog").read_bytes()) == (2, "", HUB_LOG)
     assert not Path("b.html").exists()
+
+
+# Every command.
+
+OUTPUTS = [
+    pytest.param(name, parameter, id=f"{name} {parameter.opts[0]}")
+    for name, command in main.commands.items()
+    for parameter in command.params
+    if isinstance(parameter.type, options.OutputFile)
+]
+# What a command needs besides its output.
+ARGUMENTS = {
+    "report": "run.phlog",
+    "calibrate": "run.csv",
+    "campaign": "--runs 1 --jobs 1 --program mine.py --empty",
+    "sim": "--program mine.py --empty",
+}
+STILL = "from hw.config import Hub, Settings\nfrom lib.rover import Rover\nwith Rover(Hub, Settings): pass\n"
+
+
+@pytest.fixture
+def inputs():
+    Path("run.phlog").write_bytes(HUB_LOG)
+    Path("run.csv").write_text("time_s,left_ticks,right_ticks\n0,0,0\n1,9,9\n")
+    Path("mine.py").write_text(STILL)
+
+
+@pytest.mark.parametrize(("name", "parameter"), OUTPUTS)
+def test_every_output_of_every_command_spares_a_hubs_log_and_says_so_first(inputs, name, parameter):
+    Path("precious.png").write_bytes(HUB_LOG)  # a name that every kind of output accepts
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    flag = parameter.opts[0] if isinstance(parameter, click.Option) else ""
+    result = posthunt(f"{name} {ARGUMENTS.get(name, '')} {flag} precious.png")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "precious.png: already exists" in result.stderr and "--force" in result.stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+    assert "force" in [each.name for each in main.commands[name].params]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "written"),
+    [
+        (
+            "sim --program mine.py --empty --log out.phlog --report out.html",
+            ["run.png", "out.phlog", "out.html"],
+        ),
+        ("report run.phlog --csv out.csv", ["run.html", "out.csv"]),
+        ("init", ["robot.toml"]),
+    ],
+)
+def test_a_command_runs_twice_and_replaces_an_edit_only_by_force(inputs, arguments, written):
+    assert [posthunt(arguments).exit_code for _ in range(2)] == [0, 0]
+    for path in map(Path, written):
+        generated = path.read_bytes()
+        path.write_bytes(generated + b"mine")
+        assert posthunt(arguments).exit_code == 2 and path.read_bytes() == generated + b"mine"
+        path.write_bytes(generated)
+    path.write_bytes(b"mine")
+    assert posthunt(f"{arguments} --force").exit_code == 0 and path.read_bytes() != b"mine"
+
+
+def test_nothing_writes_a_file_behind_the_rules_back():
+    """A build has its manifest, a fetched log takes a new name, and the bundler writes to a scratch folder."""
+    package = Path(outputs.__file__).parent
+    writes = re.compile(r"\.write_text\(|\.write_bytes\(|\.savefig\(|open\((\w+, )?\"[wxa]")
+    writers = {path.name for path in package.rglob("*.py") if writes.search(path.read_text(encoding="utf-8"))}
+    assert writers <= {"outputs.py", "build_folder.py", "fetch.py", "image.py"}

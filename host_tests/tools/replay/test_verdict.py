@@ -24,7 +24,9 @@ from posthunt.runlog.model import (
 from posthunt.runlog.reader import read_log
 
 FOULED = read_log(Path(__file__).parents[1] / "runlog" / "simulated-v1.phlog")
-SAMPLE = FOULED.samples[0]._replace(pose=Pose(0, 0, 0), front_mm=500, sightings=[Sighting(1, 0)])
+SAMPLE = FOULED.samples[0]._replace(
+    pose=Pose(0, 0, 0), front_mm=500, sightings=[Sighting(1, 0), Sighting(2, 0)]
+)
 POSTS = [Post(1, 1000, 0, 0), Post(2, 2000, 0, 0)]
 
 
@@ -86,9 +88,9 @@ def test_a_good_run_has_no_trouble(log, headline):
             (70, "No post for 60 s, and none later in the log. It was mostly in orbit."),
         ),
         (
-            run("time_up", end_s=300, counted=(1,)),
-            "Time ran out at 300.0 s. Took 1 of 2 posts.",
-            (300, "Time ran out, at the limit of 50 s. The log shows no other cause."),
+            run("time_up", end_s=50, counted=(1,)),
+            "Time ran out at 50.0 s. Took 1 of 2 posts.",
+            (50, "Time ran out, at the limit of 50 s. The log shows no other cause."),
         ),
         (
             run("not_found", scores=[Score(10, [1]), Score(15, [])]),

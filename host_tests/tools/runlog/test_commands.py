@@ -13,8 +13,14 @@ from pybricksdev.ble.pybricks import Command, Event
 
 from host_tests.scenes import post
 from host_tests.tools.hubs.test_flash_ev3 import Brick
+from posthunt.arena import Arena
 from posthunt.cli import main
-from posthunt.runlog.reader import read_log
+from posthunt.replay.verdict import judge
+from posthunt.robot_file import load_robot
+from posthunt.runlog.line_marks import marked
+from posthunt.runlog.reader import parse_log, read_log
+from posthunt.sim.levels import LEVELS
+from posthunt.sim.simulation import Simulation
 
 HUB_LOG = Path(__file__).with_name("hub-v1.phlog").read_bytes()
 ONE_POST = "[[post]]\nnumber = 1\nx_mm = 1800\ny_mm = 0\nfacing_deg = 180\n"
@@ -89,6 +95,74 @@ def test_a_program_that_crashes_leaves_its_error_in_the_log(posthunt):
     Path("mine.py").write_text(DRIVES.replace("robot.turn(90)", "1 / 0"))
     assert posthunt("sim --empty --program mine.py --json --log run.phlog").exit_code == 1
     assert "mine.py:6: ZeroDivisionError" in posthunt("report run.phlog").stdout
+
+
+TABLE = """\
+floor = {length_mm = 2362, width_mm = 1143}
+start = {x_mm = 200, y_mm = 300}
+goal = {x_mm = 800, y_mm = 700, within_mm = 40}
+box = [{x_mm = 1500, y_mm = 500, length_mm = 200, width_mm = 150}]
+"""
+
+
+def test_a_missions_log_has_its_table_and_each_move_with_its_line(posthunt):
+    Path("table.toml").write_text(TABLE)
+    Path("mine.py").write_text(DRIVES.replace("robot:\n", "robot:\n    robot.reset(200, 300)\n"))
+    assert posthunt("sim table.toml --robot prime --program mine.py --json --log run.phlog").exit_code == 0
+    log = read_log(Path("run.phlog"))
+    assert [move[1:5] for move in log.moves] == [
+        ("6", "straight(600)", (800, 300, 0), "done"),
+        ("7", "turn(90)", (800, 300, 90), "done"),
+        ("8", "straight(400)", (800, 700, 90), "done"),
+    ]
+    scenery = log.truth.scenery
+    assert (scenery.boxes, scenery.walls[1]) == ([(1500, 500, 200, 150)], (0, 0, 2362, 0))
+    assert max(log.pose_errors_mm()) < 40 and not log.uses("front_sonar")
+    assert "at its goal" in posthunt("report run.phlog").stdout
+
+
+@pytest.mark.parametrize(
+    ("ending", "place", "headline"),
+    [
+        ("robot.reset(1000, 500, 90); robot.straight(400)", "--empty", "mine.py ended after"),
+        ("robot.wait(400000)", "--empty", "Not clean: cut off at mine.py:5"),
+        ("raise SystemExit(1)", "--empty", "Not clean: gave up at mine.py:5"),
+        ("robot.straight(50)", "table.toml", "Not clean: missed the goal by"),
+        ("robot.straight(900)", "two.toml", "Not clean: it ended with posts left. Took 1 of 2 posts."),
+    ],
+)
+def test_sim_and_the_page_give_a_program_one_verdict(posthunt, ending, place, headline):
+    Path("table.toml").write_text(TABLE)
+    Path("two.toml").write_text(
+        ONE_POST.replace("1800", "800") + ONE_POST.replace("number = 1", "number = 2")
+    )
+    Path("robot.toml").write_text('extends = "ev3"\n[contest]\ntime_limit_s = 10\n')
+    Path("mine.py").write_text(DRIVES.partition("robot.straight")[0] + ending)
+    played = posthunt(f"sim {place} --robot robot.toml --program mine.py --json --log run.phlog")
+    log = read_log(Path("run.phlog"))
+    verdict = judge(log)
+    assert verdict.headline.startswith(headline) and verdict.good == (played.exit_code == 0)
+    assert bool(verdict.troubles) != verdict.good and max(log.pose_errors_mm()) < 50
+
+
+def test_a_program_saves_its_log_on_a_hub_with_files(tmp_path):
+    (tmp_path / "mine.py").write_text(DRIVES)
+    simulation = Simulation(load_robot("spike"), LEVELS["standard"], 0, Arena())
+    assert simulation.run(tmp_path / "mine.py").clean
+    log = parse_log(bytes(simulation.disk.files["runlogs/run-0001.phlog"]), "the hub")
+    assert [move.line for move in log.moves] == ["5", "6", "7"] and judge(log).good and not log.warnings()
+
+
+def test_a_flashed_program_waits_to_send_its_log_from_a_hub_with_no_files(tmp_path):
+    (tmp_path / "mine.py").write_text(DRIVES + marked("", keeps_log=True))
+    simulation = Simulation(load_robot("ev3"), LEVELS["ideal"], 0, Arena())
+    world, console, printed = simulation.world, simulation.console, bytearray()
+    console.listener = printed.extend
+    world.at(15_000, lambda: console.typed.extend(b"L"))  # long after the last move
+    world.at(16_000, world.press)
+    assert simulation.run(tmp_path / "mine.py").ended == "finished"
+    sent = b"".join(bytes.fromhex(line.split()[1]) for line in printed.decode().splitlines()[1:-1])
+    assert len(parse_log(sent, "the hub").moves) == 3
 
 
 def test_a_program_that_never_makes_a_robot_has_no_log(posthunt):

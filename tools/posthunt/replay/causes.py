@@ -19,7 +19,8 @@ _DEVICE_FIRST = re.compile(r"([a-z ]+) on \w+ ")
 
 def find_causes(log: RunLog, ended_well: bool) -> list[Trouble]:
     """Likeliest first."""
-    found = [*_cut(log), *_cable_that_ended_it(log), *senses.frozen(log), *_battery(log), *_slow_hub(log)]
+    found = [*_cut(log), *_cable_that_ended_it(log), *_battery(log), *_slow_hub(log)]
+    found += [cause for cause in senses.frozen(log) if cause.blames not in [each.blames for each in found]]
     if not found and log.is_contest():
         indirect = [tread.wrong, senses.silent, light.pressed_in_the_dark]
         indirect += [] if ended_well else [light.dark, _part_in_fault]

@@ -21,7 +21,9 @@ def pressed_in_the_dark(log: RunLog) -> Iterator[Trouble]:
     """A robot that has read the other posts works out the last number, and takes darkness for a press."""
     seen = _numbers_seen(log)
     for time_s, number in log.claims() if seen - {0} and log.full_at_s is None else []:
-        run_in = [s for sample in log.samples if 0 <= time_s - sample.time_s < _RUN_IN_S for s in sample.sightings]
+        run_in = [
+            s for sample in log.samples if 0 <= time_s - sample.time_s < _RUN_IN_S for s in sample.sightings
+        ]
         if number not in seen and all(sighting.number for sighting in run_in):
             text = f"It counted post {number} as taken, but never saw its IR, though it saw other posts'."
             yield Trouble(time_s, text + " Check that it lights.", f"post {number}")
@@ -39,7 +41,9 @@ def dark(log: RunLog) -> Iterator[Trouble]:
 
     # Only light that came afterwards shows that the sensor still worked. After the last post, none can.
     if due and due not in seen and seen and unread and (unread[0][0] < last_light_s or len(wanted) == 1):
-        text = f"Post {due} was due, and its IR was never seen, though other posts' was. Check that it lights."
+        text = (
+            f"Post {due} was due, and its IR was never seen, though other posts' was. Check that it lights."
+        )
         if unread[0][0] > last_light_s:
             text += " If it does, the IR sensor failed on the way."
         yield Trouble(unread[0][0], text, f"post {due}")

@@ -26,7 +26,11 @@ def wrong(log: RunLog) -> Iterator[Trouble]:
     ratio = _RATIOS[scores.argmax()]
     as_told = scores[np.abs(_RATIOS - 1) < 0.03].max()
     is_peak = _RATIOS[0] < ratio < _RATIOS[-1]  # and not a slope that the range cuts off
-    if is_peak and abs(ratio - 1) > _WRONG_SHARE and scores.max() - as_told > _BEYOND_CHANCE * math.sqrt(scores.max() + 1):
+    if (
+        is_peak
+        and abs(ratio - 1) > _WRONG_SHARE
+        and scores.max() - as_told > _BEYOND_CHANCE * math.sqrt(scores.max() + 1)
+    ):
         told_mm = log.setup.tread_mm
         text = (
             f"Its echoes fit a tread of about {ratio * told_mm:.0f} mm, and the robot file has {told_mm:.0f}. "
@@ -39,7 +43,9 @@ def agreement(log: RunLog) -> NDArray[np.float64]:
     """For each ratio, about how many pairs of echoes land on each other."""
     setup, samples = log.setup, log.unbroken_samples()
     ticks = np.array([(sample.left_ticks, sample.right_ticks) for sample in samples], float).reshape(-1, 2)
-    left_mm, right_mm = (ticks * (setup.left_wheel_mm, setup.right_wheel_mm) * math.pi / setup.ticks_per_turn).T
+    left_mm, right_mm = (
+        ticks * (setup.left_wheel_mm, setup.right_wheel_mm) * math.pi / setup.ticks_per_turn
+    ).T
     turned_rad, steps_mm = (left_mm - right_mm) / setup.tread_mm, np.diff(left_mm + right_mm) / 2
 
     # Each echo is the middle of a post, as a complex number: ahead of the axle, and to its right.
