@@ -30,7 +30,7 @@ _BYTES_PER_S = const(134)  # 300 s are then just under 40 KiB as a file
 _HELD_PER_S = const(117)  # a second's samples and health, and one change of mode
 _LONGEST_EVENT_BYTES = const(100)
 _COAST_FRAMES = const(20)  # at most, for the wheels to stop before the last sample
-_DARK = (-1, 0, 0)  # in place of a sighting
+_DARK = [(-1, 0, 0)] * 2  # in place of the two sightings that a sample holds
 _SETTINGS = (
     "robot order time_limit_s tread_mm left_wheel_mm right_wheel_mm ticks_per_turn width_mm nose_mm tail_mm "
     "front_sonar_ahead_mm left_sonar_left_mm sonar_range_mm line_pct arena_length_mm arena_width_mm "
@@ -144,37 +144,38 @@ class Recorder:
         log.write(_MODE, "BB", names)
 
     def write_sample(self) -> bool:
-        pose = self.robot.pose
-        return self._write_sample(pose.at(pose.snapshot))  # in two steps, since SPIKE's stack is short
+        """In small steps that call nothing deep, since SPIKE's stack is short."""
+        return self.log.write(_SAMPLE, "<5H8B", self._place() + self._readings())
 
-    def _write_sample(self, place: "tuple[float, float, float]") -> bool:
+    def _place(self) -> "tuple[int, ...]":
+        pose = self.robot.pose
+        x_mm, y_mm, heading_deg = pose.at(pose.snapshot)
+        left = (pose.snapshot[0] - self._first[0]) & 0xFFFF
+        return (
+            word(x_mm),
+            word(y_mm),
+            word(heading_deg * 10),
+            left,
+            (pose.snapshot[1] - self._first[1]) & 0xFFFF,
+        )
+
+    def _readings(self) -> "tuple[int, ...]":
         robot = self.robot
-        left = robot.drive.left
-        right = robot.drive.right
-        snapshot = robot.pose.snapshot
+        drive = robot.drive
         eyes = robot.ir.eyes
-        seen = eyes[0].sightings + eyes[1].sightings if len(eyes) > 1 else eyes[0].sightings
-        first = seen[0] if seen else _DARK
-        second = seen[1] if len(seen) > 1 else _DARK
-        gyro = robot.gyro
-        held = left.stalled or right.stalled or (gyro and gyro.heading and gyro.heading.slipping)
-        contact = (64 if robot.touch.on else 0) | (128 if held else 0)
-        values = (
-            word(place[0]),
-            word(place[1]),
-            word(place[2] * 10),
-            (snapshot[0] - self._first[0]) & 0xFFFF,
-            (snapshot[1] - self._first[1]) & 0xFFFF,
+        seen = eyes[0].sightings + (eyes[1].sightings + _DARK if len(eyes) > 1 else _DARK)
+        held = drive.left.stalled or drive.right.stalled
+        held = held or (robot.gyro and robot.gyro.heading and robot.gyro.heading.slipping)
+        return (
             min(robot.front_sonar.raw_mm // 10, 255),
             min(robot.left_sonar.raw_mm // 10, 255),
             robot.line.value,
-            int(left.duty_pct) & 0xFF,
-            int(right.duty_pct) & 0xFF,
-            contact | (first[0] + 1) | (second[0] + 1) << 3,
-            (first[1] >> 1) & 0xFF,
-            (second[1] >> 1) & 0xFF,
+            int(drive.left.duty_pct) & 0xFF,
+            int(drive.right.duty_pct) & 0xFF,
+            (128 if held else 0) | (64 if robot.touch.on else 0) | (seen[1][0] + 1) << 3 | (seen[0][0] + 1),
+            (seen[0][1] >> 1) & 0xFF,
+            (seen[1][1] >> 1) & 0xFF,
         )
-        return self.log.write(_SAMPLE, "<5H8B", values)
 
     def _write_health(self) -> None:
         robot = self.robot
