@@ -50,7 +50,7 @@ class MoveLog(Recorder):
         self.robot.late_frames = 0
         self.open(name, self.robot.now_ms)
         self.write_mode("program", "started")
-        self.write_sample()
+        self.write_sample(self.robot.pose.now())
 
     def begin(
         self, name: str, arguments: "tuple[object, ...]" = (), goal: "tuple[float | None, ...]" = ()
@@ -75,7 +75,7 @@ class MoveLog(Recorder):
         if self._in_move:
             self._in_move = False
             self.stamp()
-            self.write_sample()
+            self.write_sample(self.robot.pose.now())
             self.log.write_text(_OUTCOME, str(outcome))
 
     def declared(self) -> None:
@@ -83,7 +83,7 @@ class MoveLog(Recorder):
         self.stamp()
         if self.recording and self.has_room(_MATCH_S):
             self.log.write(_DECLARED, "", ())
-            self.write_sample()
+            self.write_sample(self.robot.pose.now())
 
     def finish(self, error: "BaseException | None") -> None:
         """With the motors braked. Returns once the log is closed, and saved if the hub has files."""

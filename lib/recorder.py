@@ -81,7 +81,7 @@ class Recorder:
             self._write_gyro()
         else:
             self._due_ms = max(self._due_ms + _SAMPLE_MS, now_ms + 1)
-            self.write_sample()
+            self.write_sample(robot.pose.at(robot.pose.snapshot))
         return True
 
     def rest(self) -> bool:
@@ -113,7 +113,7 @@ class Recorder:
         self.write_mode("finished", reason)
         if fault:
             log.write_text(_FAULT, fault, 200)
-        self.write_sample()
+        self.write_sample(self.robot.pose.now())
 
     def seal(self) -> "Work":
         """Yields once a frame until the wheels have stopped, and notes where."""
@@ -124,7 +124,7 @@ class Recorder:
             if pose.snapshot[:2] == before[:2]:
                 break
         self.stamp()
-        self.write_sample()
+        self.write_sample(self.robot.pose.now())
         self.log.write(_END, "", ())
 
     def stamp(self) -> None:
@@ -143,21 +143,14 @@ class Recorder:
             self.skipped = 0
         log.write(_MODE, "BB", names)
 
-    def write_sample(self) -> bool:
-        """In small steps that call nothing deep, since SPIKE's stack is short."""
-        return self.log.write(_SAMPLE, "<5H8B", self._place() + self._readings())
+    def write_sample(self, pose: "tuple[float, float, float]") -> bool:
+        """The caller works out the pose, and nothing here calls deep, since SPIKE's stack is short."""
+        return self.log.write(_SAMPLE, "<5H8B", self._place(pose) + self._readings())
 
-    def _place(self) -> "tuple[int, ...]":
-        pose = self.robot.pose
-        x_mm, y_mm, heading_deg = pose.at(pose.snapshot)
-        left = (pose.snapshot[0] - self._first[0]) & 0xFFFF
-        return (
-            word(x_mm),
-            word(y_mm),
-            word(heading_deg * 10),
-            left,
-            (pose.snapshot[1] - self._first[1]) & 0xFFFF,
-        )
+    def _place(self, pose: "tuple[float, float, float]") -> "tuple[int, ...]":
+        snapshot = self.robot.pose.snapshot
+        left = (snapshot[0] - self._first[0]) & 0xFFFF
+        return word(pose[0]), word(pose[1]), word(pose[2] * 10), left, (snapshot[1] - self._first[1]) & 0xFFFF
 
     def _readings(self) -> "tuple[int, ...]":
         robot = self.robot

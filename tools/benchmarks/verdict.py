@@ -2,9 +2,9 @@
 
     python tools/benchmarks/verdict.py --runs 200 --first-seed 300000 --logs FOLDER
 
-Each seed gets the next cause, and draws its robot, level and strategy. The log is the hub's own, with no truth
-in it. Logs that FOLDER already holds are judged again without being played. Exits with 1 if the right cause is
-named in under 90 % of the runs, or a working part is blamed in over 2 %.
+Each seed gets the next cause, and draws its robot, level and strategy. The log is the hub's own, with no
+truth in it. Logs that FOLDER already holds are judged again without being played. Exits with 1 if the right
+cause is named in under 90 % of the runs, or a working part is blamed in over 2 %.
 """
 
 import random

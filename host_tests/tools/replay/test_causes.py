@@ -20,7 +20,7 @@ POST = Post(0, 1000, 0, None, 20)
 
 
 def driven(poses, posts=(), ending="not_found", counted=(), **readings):
-    """A hub's log along these poses. Each keyword gives a field of the samples from the index and the pose."""
+    """A hub's log along these poses. Each keyword gives a field of the samples from the index and pose."""
     samples, travel_mm = [], 0
     for index, pose in enumerate(poses):
         travel_mm += math.dist(pose[:2], poses[max(index - 1, 0)][:2])

@@ -22,8 +22,9 @@ REACH = """((element) => {
 })"""
 ARENA_IS_WHOLE = """(() => {
     const { left, right, top, bottom } = byId("arena").getBoundingClientRect();
-    const corners = [[left + 6, top + 6], [right - 6, top + 6], [left + 6, bottom - 6], [right - 6, bottom - 6]];
-    return bottom - top > 200 && corners.every((at) => byId("arena").contains(document.elementFromPoint(...at)));
+    const isSeen = (x, y) => byId("arena").contains(document.elementFromPoint(x, y));
+    return bottom - top > 200 &&
+        [left + 6, right - 6].every((x) => isSeen(x, top + 6) && isSeen(x, bottom - 6));
 })()"""
 
 

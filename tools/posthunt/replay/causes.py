@@ -34,7 +34,7 @@ def find_causes(log: RunLog, ended_well: bool) -> list[Trouble]:
 
 def _cut(log: RunLog) -> Iterator[Trouble]:
     if log.ending() is None:
-        text = "The log is cut here. Fetch it again; if it is the same, the hub lost power while saving it."
+        text = "The log is cut here. Fetch it again; if that fails, the hub may have lost power as it saved."
         yield Trouble(log.duration_s, text, "log")
 
 

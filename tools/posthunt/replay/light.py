@@ -25,7 +25,7 @@ def pressed_in_the_dark(log: RunLog) -> Iterator[Trouble]:
             s for sample in log.samples if 0 <= time_s - sample.time_s < _RUN_IN_S for s in sample.sightings
         ]
         if number not in seen and all(sighting.number for sighting in run_in):
-            text = f"It counted post {number} as taken, but never saw its IR, though it saw other posts'."
+            text = f"It counted post {number} as taken, but never saw its IR, though other posts were lit."
             yield Trouble(time_s, text + " Check that it lights.", f"post {number}")
             return
 
@@ -42,7 +42,8 @@ def dark(log: RunLog) -> Iterator[Trouble]:
     # Only light that came afterwards shows that the sensor still worked. After the last post, none can.
     if due and due not in seen and seen and unread and (unread[0][0] < last_light_s or len(wanted) == 1):
         text = (
-            f"Post {due} was due, and its IR was never seen, though other posts' was. Check that it lights."
+            f"Post {due} was due, and its IR was never seen, though other posts were lit."
+        text += " Check that it lights."
         )
         if unread[0][0] > last_light_s:
             text += " If it does, the IR sensor failed on the way."
@@ -55,7 +56,7 @@ def dark(log: RunLog) -> Iterator[Trouble]:
         text = "From here on, the IR sensor saw no light, even all the way round a post that should be lit."
         yield Trouble(last_light_s, text + " Check its cable, and then the posts.", "ir")
     elif dark_since:
-        text = "A post was dark all round, and no light was seen after it: either it or the IR sensor has failed."
+        text = "A post was dark all round, and no light was seen later: it or the IR sensor has failed."
         yield Trouble(dark_since[0][0], text)
 
 

@@ -33,8 +33,8 @@ def wrong(log: RunLog) -> Iterator[Trouble]:
     ):
         told_mm = log.setup.tread_mm
         text = (
-            f"Its echoes fit a tread of about {ratio * told_mm:.0f} mm, and the robot file has {told_mm:.0f}. "
-            "Measure it with `posthunt tape`."
+            f"Its echoes fit a tread of about {ratio * told_mm:.0f} mm, and the robot file has "
+            f"{told_mm:.0f}. Measure it with `posthunt tape`."
         )
         yield Trouble(0, text, "tread")
 

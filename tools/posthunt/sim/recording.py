@@ -95,9 +95,9 @@ class Recording:
             self._recorder, self._opened_ms, self._poses, self._sealed = recorder, world.now_ms, [], False
             open_log(recorder, self._name if name == "program" else name, started_ms)
 
-        def note_pose(recorder: Any) -> bool:
+        def note_pose(recorder: Any, believed: Pose) -> bool:
             pose = world.chassis.pose()
-            written = write_sample(recorder)
+            written = write_sample(recorder, believed)
             if written:
                 self._poses.append(pose)
             return written

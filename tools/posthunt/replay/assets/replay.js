@@ -12,6 +12,7 @@ class Replay {
     this.arena = new Arena(byId("arena"), run);
     this.blockTimes = run.blocks.map((block) => block.time_s);
     this.timeS = 0;
+    this.picked = null; // the index of the block that was last clicked
     this.frame = null; // set while playing
     this.cursor = null; // set once the plots are drawn
   }
@@ -32,7 +33,8 @@ class Replay {
   }
 
   showBlock(inGap) {
-    const index = indexAt(this.blockTimes, this.timeS);
+    // A move that does not wait begins at the same moment as the next, so the time alone cannot pick it.
+    const index = this.blockTimes[this.picked] === this.timeS ? this.picked : indexAt(this.blockTimes, this.timeS);
     const block = this.run.blocks[index];
     document.querySelector("#timeline .now")?.classList.remove("now");
     if (!block || (inGap && block.name !== "finished")) {
@@ -158,6 +160,7 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("click", (event) => {
   const target = event.target.closest("[data-time]");
+  if (target) replay.picked = target.dataset.block ?? null;
   if (target) replay.jump(Number(target.dataset.time));
   // Only the keyboard leaves the focus on a button, so that after a click Space still plays.
   if (event.detail) event.target.closest("button, summary")?.blur();
