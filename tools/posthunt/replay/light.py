@@ -41,10 +41,8 @@ def dark(log: RunLog) -> Iterator[Trouble]:
 
     # Only light that came afterwards shows that the sensor still worked. After the last post, none can.
     if due and due not in seen and seen and unread and (unread[0][0] < last_light_s or len(wanted) == 1):
-        text = (
-            f"Post {due} was due, and its IR was never seen, though other posts were lit."
+        text = f"Post {due} was due, and its IR was never seen, though other posts were lit."
         text += " Check that it lights."
-        )
         if unread[0][0] > last_light_s:
             text += " If it does, the IR sensor failed on the way."
         yield Trouble(unread[0][0], text, f"post {due}")
