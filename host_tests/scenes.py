@@ -76,7 +76,7 @@ class Scene:
         self.result = self.simulation.run()
 
     def _look(self):
-        self.touched.update(touch.post.number for touch in self.world.chassis.contact.touches)
+        self.touched.update(touch.post.number for touch in self.world.chassis.contact.touches if touch.post)
         if self._ends_wait and self._ends_wait():
             self._firmware.parent.switch()
 
@@ -136,27 +136,36 @@ class Scene:
         return self
 
     def believe(self, pose):
-        self.robot.pose.reset(*pose)
-        self.run.mapper.estimator.filter.values[:3] = pose[0], pose[1], math.radians(pose[2])
+        with self.world.processor.unmetered():
+            self.robot.pose.reset(*pose)
+        self.run.mapper.estimator._filter.values[:3] = pose[0], pose[1], math.radians(pose[2])
 
     def know(self, real, read=False, facing_deg=None):
-        """Puts a post on the robot's map. With `read`, its number and facing too."""
-        known = self.simulation.firmware.load("lib.hunt.posts.post").Post(real.x_mm, real.y_mm)
-        list(self.run.mapper.add_post(known, 0, 10))
-        known.swept = known.checked = True
-        known.spread_mm = 25
-        if read:
-            facing_deg = real.facing_deg if facing_deg is None else facing_deg
-            for _ in range(4):
-                known.vote(real.number, True)
+        """Puts a post on the robot's map, located. With `read`, its number and facing too."""
+        with self.world.processor.unmetered():
+            known = self.guess(real, 25)
+            list(self.run.mapper.estimator.add_post(known, 0, 18, 18))
+            known.note_fix()
+            if read:
+                facing_deg = real.facing_deg if facing_deg is None else facing_deg
+                for _ in range(6):
+                    known.vote(real.number, True)
                 for off_deg in range(-30, 31, 10):
-                    known.note_light(facing_deg + off_deg, True, True)
-            known.facing_deg = wrapped(facing_deg)
+                    known.note_light(facing_deg + off_deg, True, -10_000)
+                known.facing_deg = wrapped(facing_deg)
         return known
+
+    def guess(self, real, spread_mm=100):
+        """Puts a post on the map as if it had been heard from afar."""
+        with self.world.processor.unmetered():
+            return self.run.field.add_post(real.x_mm, real.y_mm, spread_mm, 0)
 
     def aim_at(self, real, **knowledge):
         self.run.target = self.know(real, **knowledge)
         return self.run.target
+
+    def count_as_taken(self, known):
+        self.run.score.take(known, known.number)
 
     def feed(self, part, reader):
         """From now on, the firmware reads `reader(true_reading)` from that part."""

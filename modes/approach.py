@@ -24,6 +24,7 @@ _ARRIVING_MM_S = const(200)
 _AHEAD_DEG = const(15)
 _SAME_SIDE_DEG = const(25)  # light seen from this near the same side may be the edge of the switch's
 _STOPPED_MM = const(20)
+_HEARD_MM = const(400)  # a post that is nearly touching reads less than this
 _WATCH_MS = const(500)  # facing the post, before darkness is believed
 _CLOSE_IN_MS = const(8000)
 
@@ -70,9 +71,9 @@ def _close_in(robot: "Robot", run: "Run", post: "Post", light: "_Light") -> "Ste
         light.watch()
         if toucher.has_touched():
             return "contact"
-        if post.dropped:
-            return "lost"
         to_go_mm = toucher.gap_mm - short_mm
+        if post.dropped or (to_go_mm < -_STOPPED_MM and robot.front_sonar.distance_mm > _HEARD_MM):
+            return "lost"
         if light.is_seen() and to_go_mm < _STOPPED_MM:
             return "lit"
         is_dark = light.facing_ms >= _WATCH_MS and not light.is_seen()

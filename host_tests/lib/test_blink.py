@@ -30,7 +30,7 @@ def numbers(light, times_ms, meter=None):
     said = []
     for now_ms in times_ms:
         meter.sample(int(light(now_ms)), now_ms)
-        said.append(meter.number)
+        said.append(meter.number())
     return said
 
 
@@ -84,7 +84,7 @@ def test_steady_light_has_no_number_even_after_a_post():
     meter = BlinkMeter(RATES_HZ)
     said = numbers(lambda ms: ms > 1500 or blinking(20)(ms), ticks_ms(1000), meter)
     assert 3 in said
-    assert (meter.lit, meter.number) == (True, 0)
+    assert (meter.lit, meter.number()) == (True, 0)
 
 
 def test_the_slowest_post_is_lit_through_its_dark_half_and_dark_soon_after_it_stops():
@@ -94,7 +94,7 @@ def test_the_slowest_post_is_lit_through_its_dark_half_and_dark_soon_after_it_st
         meter.sample(int(light(now_ms)), now_ms)
         assert meter.lit
     numbers(lambda _: False, range(1500, 1600, 4), meter)
-    assert (meter.lit, meter.number) == (False, 0)
+    assert (meter.lit, meter.number()) == (False, 0)
 
 
 def test_the_rates_are_the_robot_files():

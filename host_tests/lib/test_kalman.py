@@ -42,8 +42,15 @@ def test_coupling_is_a_linear_step(seed):
     assert covariance(kalman) == pytest.approx(matrix, abs=1e-6)
 
 
-@given(seeds, st.booleans())
-def test_an_update_is_the_textbooks_and_can_be_kept_to_one_post(seed, one_post):
+@given(seeds)
+def test_the_variance_of_an_offset_is_that_of_its_terms(seed):
+    kalman, matrix = coupled_filter(np.random.default_rng(seed))
+    last = len(matrix) - 1
+    assert kalman.offset_variance(last, 0, 2, 1.7) == pytest.approx(kalman.variance([(0, -1), (2, 1.7), (last, 1)]))
+
+
+@given(seeds)
+def test_an_update_is_the_textbooks(seed):
     rng = np.random.default_rng(seed)
     kalman, matrix = coupled_filter(rng)
     size, before = len(matrix), np.array(kalman.values)
@@ -51,13 +58,10 @@ def test_an_update_is_the_textbooks_and_can_be_kept_to_one_post(seed, one_post):
     slopes[rng.choice(size, 5, replace=False)] = rng.normal(size=5)
     terms = [(index, slope) for index, slope in enumerate(slopes.tolist()) if slope]
     variance = kalman.variance(terms) + 2.0
-    only = int(rng.integers(1, size - 1)) if one_post else 0
 
-    list(kalman.update(terms, 3.0, variance, only))
+    list(kalman.update(terms, 3.0, variance))
 
     gain = matrix @ slopes / (slopes @ matrix @ slopes + 2.0)
-    if only:
-        gain[:only] = gain[only + 2 :] = 0
     keep = np.eye(size) - np.outer(gain, slopes)
     assert kalman.values == pytest.approx(before + 3.0 * gain)
     assert covariance(kalman) == pytest.approx(keep @ matrix @ keep.T + 2.0 * np.outer(gain, gain), abs=1e-6)

@@ -23,7 +23,7 @@ def mapped(scene, real, within_mm=300):
 
 @pytest.mark.parametrize("robot", ["ev3", "spike"])
 def test_survey_maps_the_posts_on_both_sides_from_the_start(planning, robot):
-    posts = post(1, 1100, 800, 0), post(2, 1000, -1000, 0)
+    posts = post(1, 1100, 800, 0), post(2, 700, -700, 0)
     scene = planning(*posts, robot=robot)
     assert scene.ending() == ("done", "choose")
     assert scene.until(lambda: all(mapped(scene, real) for real in posts), 200)
@@ -56,7 +56,7 @@ def test_choose_explores_when_no_post_on_the_map_can_be_due(planning):
 
 def test_choose_ends_the_run_when_all_are_taken(planning):
     scene = planning(real := post(1, 3000, 900))
-    scene.run.field.take(scene.know(real, read=True))
+    scene.count_as_taken(scene.know(real, read=True))
     assert scene.ending("choose") == ("all_taken", "finished")
 
 
@@ -76,7 +76,7 @@ def test_inspect_leaves_a_post_that_is_dark_all_round(planning):
     scene.aim_at(real)
     assert scene.ending("inspect") == ("dark", "choose")
     assert scene.pose[2] > 300
-    assert (scene.touched, scene.run.field.taken) == (set(), [])
+    assert (scene.touched, scene.run.score.taken) == (set(), [])
 
 
 def test_inspect_breaks_off_for_the_post_that_is_due(planning):
@@ -88,8 +88,8 @@ def test_inspect_breaks_off_for_the_post_that_is_due(planning):
 
 def test_inspect_gives_up_on_a_post_that_is_not_there(planning):
     scene = planning(post(1, 3800, -1500, 0), ELSEWHERE)
-    scene.aim_at(post(1, 1500, 0))
-    scene.run.mapper.echoes[0].heard_ms = 1  # or the silence would be blamed on the sonar
+    scene.run.aim_at(scene.guess(post(1, 1500, 0)))
+    scene.run.mapper.front.heard_ms = 1  # or the silence would be blamed on the sonar
     assert scene.ending("inspect") == ("lost", "choose")
 
 
@@ -127,7 +127,7 @@ def test_explore_moves_on_when_there_is_nothing_to_hear(planning):
 
 def test_the_search_for_a_post_that_is_not_there_ends(planning):
     scene = planning(real := post(2, 750, 0, 0), contest={"arena_length_mm": 2000, "arena_width_mm": 2000})
-    scene.run.field.order[:] = [1]
+    scene.run.score.order[:] = [1]
     scene.know(real, read=True)
     assert scene.until(lambda: scene.mode == "finished", 250_000)
     assert (scene.history[-1], scene.judge.fouls) == (("explore", "not_found"), [])
@@ -136,9 +136,9 @@ def test_the_search_for_a_post_that_is_not_there_ends(planning):
 def test_capture_holds_back_from_a_post_that_stops_being_due_on_the_way_in(planning):
     first, second = post(1, 3000, 1200, 45), post(2, 900, 0, 180)
     scene = planning(first, second)
-    scene.run.field.take(scene.know(first, read=True))
+    scene.count_as_taken(scene.know(first, read=True))
     scene.aim_at(second, read=True)
     scene.enter("capture")
     assert scene.until(lambda: scene.run.expects_contact)
-    scene.run.field.untake(1)
+    scene.run.score.taken.clear()
     assert (scene.play(), scene.touched) == ("unsure", set())

@@ -35,7 +35,7 @@ def test_a_scan_passes_over_a_nearer_post_that_it_remembers(stage, near_is):
     scene = stage(near, far, order=[1, 2] if near_is == "taken" else [2, 1]).start(AT_CENTRE)
     known = scene.know(near, read=True)
     if near_is == "taken":
-        scene.run.field.take(known)
+        scene.count_as_taken(known)
     assert [scene.play("scan_in_place"), scene.play()] == ["noted", "done"]
     assert scene.bearing_to(far) == approx(0, abs=8)
 
@@ -53,7 +53,7 @@ def test_a_scan_that_offers_nothing_new_is_made_again_from_somewhere_else(stage)
 def test_the_search_for_a_post_that_is_not_there_ends(stage):
     real = post(2, 750, 0, 0)
     scene = stage(real, contest={"arena_length_mm": 2000, "arena_width_mm": 2000}).start()
-    scene.run.field.order[:] = [1]
+    scene.run.score.order[:] = [1]
     scene.know(real, read=True)
     assert scene.until(lambda: scene.mode == "finished", 250_000)
     assert (scene.history[-1][1], scene.judge.fouls) == ("not_found", [])
@@ -94,7 +94,7 @@ def test_face_post_gives_up_if_the_turn_never_ends(stage):
     for part in ("left_motor", "right_motor"):
         scene.feed(part, lambda ticks: ticks // 20)
     scene.start(AT_CENTRE).aim_at(real)
-    scene.run.mapper.step = lambda: None
+    scene.run.work = lambda: False
     assert scene.ending("face_post") == ("timed_out", "go_to_centre")
 
 

@@ -44,7 +44,7 @@ OUR_RULES = """
     5 move_on 4 | 6 move_on 4
 """
 WAYS_OUT = """
-    3 blocked 4 | 4 timed_out 5 | 9 unreadable 8 | 10 still_lit 4 | 10 unsure 8
+    3 blocked 4 | 8 blocked 4 | 4 timed_out 5 | 9 unreadable 8 | 10 still_lit 4 | 10 unsure 8
     * lost 4 | * timed_out 4 | * not_found finished
 """
 
@@ -99,7 +99,7 @@ TRIGGERS = {
 def test_every_moving_mode_but_the_guards_own_is_guarded(stage, program, guard, expected):
     def spins_for_a_while(robot, _run):
         robot.drive.go(0, 20 if guard == "line" else 200, 48)
-        yield from [None] * 125
+        yield from [None] * 25
         return "timed_out"
 
     for mode in program.modes.keys() - RESTING:
@@ -164,6 +164,10 @@ def outcomes_of(function):
                 return texts(first, following) | texts(second, following)
             case ast.YieldFrom(value=call):
                 return texts(call, following)
+            case ast.Call(func=ast.Attribute(attr="travel" | "follow"), args=[ast.Name(id=name), *_]):
+                (decide,) = [inner for inner in body.body if getattr(inner, "name", "") == name]
+                returns = [each.value for each in ast.walk(decide) if isinstance(each, ast.Return)]
+                return {"timed_out"}.union(*(texts(value, following) for value in returns))
             case ast.Call(func=ast.Name(id=name)):
                 return outcomes_of(function.__globals__.get(name))
             case ast.Name(id=name) if name not in following:

@@ -159,7 +159,7 @@ def test_capture_lines_up_on_a_post_that_is_due_and_takes_it(stage, robot, off_d
     real = ahead(100)
     scene = in_its_light(stage, real, ELSEWHERE, off_deg=off_deg, bearing_deg=bearing_deg, robot=robot)
     assert scene.ending("capture") == ("taken", "go_to_centre")
-    assert scene.run.field.taken == scene.judge.taken == [1]
+    assert scene.run.score.taken == scene.judge.taken == [1]
     assert scene.distance_to(real) > 215  # with room to turn
 
 
@@ -213,7 +213,7 @@ def test_capture_gives_up_on_a_post_that_never_goes_dark(stage):
     scene = in_its_light(stage, ahead(100), ELSEWHERE)
     touches = jam_switches(scene, math.inf)
     assert scene.ending("capture") == ("still_lit", "go_to_centre")
-    assert scene.run.field.taken == []
+    assert scene.run.score.taken == []
     assert len(touches) > 1
 
 
@@ -233,7 +233,7 @@ def test_capture_does_not_take_a_lost_signal_for_a_dark_post(stage, robot):
     scene.feed("ir", lost_at_each_touch)
     assert scene.play("capture") != "taken"
     assert touches
-    assert scene.run.field.taken == []
+    assert scene.run.score.taken == []
 
 
 @both_hubs

@@ -26,7 +26,8 @@ _SHARP_MM = const(46)  # an arc this narrow locates a post
 _SHARP_WITHIN_MM = const(1000)  # further away, the two edges of an echo may be those of two posts
 _RANGE_NOISE_MM = const(20)
 _RANGE_FITS_MM = const(90)
-_MOST_RANGE_SPREAD_MM = const(120)  # a guess is unsure sideways, but much less in range
+_MOST_RANGE_SPREAD_MM = const(120)  # a post is unsure sideways, but much less in range
+_MOST_SPREAD_MM = const(150)  # with more, a located post could be confused with its neighbour
 _LEAST_GUESS_MM = const(70)  # a guess can be this wrong, however often it was heard
 _LEAST_GUESS_RAD = 0.08
 _SPREADS = 2.5  # an echo further than this from a post, in spreads, is not that post's
@@ -98,22 +99,24 @@ class Chart:
             heir.inherit(ghost)
 
     def _best_fit(self, arc: "Arc") -> "tuple[float, Post | None]":
-        """The post that explains an arc best, and its misfit, which is under 1."""
+        """The nearest post that can explain an arc, and its misfit, which is under 1.
+
+        Not the least misfit, or the post whose place is least sure would claim its neighbours' echoes.
+        """
         best = None
         best_misfit = 1.0
+        best_mm2 = 0.0
         for post in self._field.posts:
             distance_mm, bearing_rad = sight(arc.place, post.x_mm, post.y_mm)
-            spread_mm = post.spread_mm
-            fits_mm = _RANGE_FITS_MM + 2 * (
-                spread_mm if post.located else min(spread_mm, _MOST_RANGE_SPREAD_MM)
-            )
-            misfit = ((distance_mm - arc.distance_mm) / fits_mm) ** 2
-            if misfit < best_misfit:
+            along_mm = distance_mm - arc.distance_mm
+            misfit = (along_mm / (_RANGE_FITS_MM + 2 * min(post.spread_mm, _MOST_RANGE_SPREAD_MM))) ** 2
+            if misfit < 1:
                 aside_mm = max(abs(bearing_rad) - arc.half_rad, 0) * distance_mm
+                spread_mm = min(post.spread_mm, _MOST_SPREAD_MM) if post.located else post.spread_mm
                 misfit += (aside_mm / _SPREADS) ** 2 / (spread_mm**2 + arc.noise_mm**2 + _RANGE_NOISE_MM**2)
-                if misfit < best_misfit:
-                    best = post
-                    best_misfit = misfit
+                off_mm2 = along_mm * along_mm + aside_mm * aside_mm
+                if misfit < 1 and (not best or off_mm2 < best_mm2):
+                    best, best_misfit, best_mm2 = post, misfit, off_mm2
         return best_misfit, best
 
     def _add_post(self, arc: "Arc", x_mm: float, y_mm: float, now_ms: int) -> "Post | None":

@@ -7,7 +7,7 @@ It takes one kind of measurement: that a point is somewhere else, along one dire
 from micropython import const
 
 from lib.compat import cos, sin, sqrt
-from lib.geometry import DEG_PER_RAD, RAD_PER_DEG
+from lib.geometry import DEG_PER_RAD, RAD_PER_DEG, clamp
 from lib.hunt.map.kalman import Kalman
 
 TYPE_CHECKING = const(0)
@@ -26,6 +26,7 @@ _FIRST_POST = const(6)
 
 # How wrong things may be at the start, and how fast they grow so: a robot that nobody calibrated.
 _START_SPREADS = (10.0, 10.0, 0.02, 0.008, 0.025, 0.012)
+_MOST_ERROR = 0.04
 _SLIP_MM2_PER_MM = 0.004
 _DRIFT_MM2_PER_MM = 0.05
 _STRIDE_MM = const(500)  # of both wheels together, between predictions
@@ -162,6 +163,8 @@ class Estimator:
         yield from kalman.update(terms, surprise_mm, max(variance + noise, surprise2 / _WILD))
         self._move_pose()
         values = kalman.values
+        for at in (_TURN_ERROR, _ARC_ERROR, _VEER):  # an echo tied to the wrong post must not teach too much
+            values[at] = clamp(values[at], -_MOST_ERROR, _MOST_ERROR)
         for at, post in enumerate(self._posts):
             post.move_to(values[_FIRST_POST + 2 * at], values[_FIRST_POST + 2 * at + 1])
 
