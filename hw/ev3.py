@@ -76,7 +76,8 @@ def _seeker_reader(port: Port) -> "Callable[[], Any]":
 
 
 def _gyro_reader(port: Port, cdeg_per_deg: int) -> "Callable[[], tuple[int, int]]":
-    GyroSensor(port).calibrate()  # restarts it, since it drifts if it was moved as it powered up
+    # It drifts if it was moved as it powered up, so it is restarted.
+    GyroSensor(port).calibrate()  # type: ignore[attr-defined]
     gyro = GyroSensor(port)
     total_deg = 0
 

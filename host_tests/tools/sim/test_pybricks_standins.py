@@ -63,7 +63,9 @@ def differences(standin, real, place):
 def test_a_stand_in_offers_nothing_that_pybricks_does_not(name):
     module_name, _, short_name = name.split()[1].rpartition(".")
     real = getattr(importlib.import_module(module_name), short_name)
-    assert differences(STANDINS[name], real, name) == []
+    # The firmware has this one, in pb_type_ev3devices_gyrosensor.c, and the package leaves it out.
+    known = [f"{name} has no calibrate"] if short_name == "GyroSensor" else []
+    assert differences(STANDINS[name], real, name) == known
 
 
 def test_the_comparison_notices_an_extra_method_and_a_wrong_parameter():
