@@ -104,7 +104,9 @@ class Stacks:
         booting = beneath + getattr(boot, field)
         running = beneath + getattr(main, field) + getattr(handler, field)
         path = boot.path if booting >= running else main.path + handler.path
-        return max(booting, running), " > ".join(map(_name, path))
+        return max(booting, running), " > ".join(
+            f"{_name(code)} {_sizes(code, code.co_filename)[Depth._fields.index(field)]}" for code in path
+        )
 
 
 def _name(code):

@@ -19,7 +19,10 @@ from posthunt.arena import Arena, Post
 from posthunt.robot_file import STRATEGIES, load_robot
 from posthunt.settings import RobotSpec
 from posthunt.sim.levels import LEVELS
+from posthunt.sim.loader import Firmware
 from posthunt.sim.simulation import Simulation
+from posthunt.sim.standins.hubs import standins_for
+from posthunt.sim.world import World
 
 HOUR_S = 3600
 FULLEST_BATTERY_MV = 10_000
@@ -66,8 +69,8 @@ class LateHub:
     def start_tick(self, handler):
         self.hub.start_tick(lambda now_ms: handler(now_ms + self.on_for_ms))
 
-    def wait_tick(self):
-        return self.hub.wait_tick() + self.on_for_ms
+    def wait_tick(self, not_before_ms=0):
+        return self.hub.wait_tick(not_before_ms - self.on_for_ms) + self.on_for_ms
 
     def clock_ms(self):
         return self.hub.clock_ms() + self.on_for_ms
@@ -157,7 +160,7 @@ class StridingHub:
     def start_tick(self, handler):
         self.handler = handler
 
-    def wait_tick(self):
+    def wait_tick(self, not_before_ms=0):
         self.now_ms += 1000
         self.handler(self.now_ms)
         return self.now_ms
@@ -177,20 +180,20 @@ class StridingHub:
 
 def drive_for_an_hour(robot_file, right_way, longest_move_mm=None):
     """The longest moves that a program may ask for, one after another. Returns the robot."""
-    firmware = Simulation(robot_file, LEVELS["ideal"], 0, Arena()).firmware
+    firmware = Firmware(robot_file, standins_for(World(robot_file, Arena(), LEVELS["ideal"], 0)))
     use_hub_numbers(firmware, robot_file)
     settings = firmware.load("hw.config").Settings
     motions, arguments = firmware.load("lib.motions"), firmware.load("lib.arguments")
     hub = StridingHub(settings)
     hub.right_way = right_way
-    robot = firmware.load("lib.robot").Robot(hub, settings)
 
-    def count_ticks(left, right):
+    def count_ticks(odometry, left, right):
         """The rest of the update has a proof of its own, and would take a minute to follow an hour."""
-        robot.odometry.left_ticks += left
-        robot.odometry.right_ticks += right
+        odometry.left_ticks += left
+        odometry.right_ticks += right
 
-    robot.odometry.update = count_ticks
+    firmware.load("lib.odometry").Odometry.update = count_ticks
+    robot = firmware.load("lib.robot").Robot(hub, settings)
     robot.connect(("left_motor", "right_motor"))
     robot.drive.set_battery(FULLEST_BATTERY_MV)
 

@@ -5,9 +5,9 @@ from functools import cache
 import pytest
 
 from host_tests.on_micropython.stacks import C_STACK_BYTES, PYTHON_STACK_BYTES, Stacks
-from posthunt.arena import Arena, Post
+from posthunt.arena import Arena, Post, load_arena
 from posthunt.firmware import firmware_root
-from posthunt.robot_file import STRATEGIES, load_robot
+from posthunt.robot_file import STRATEGIES, load_robot, robot_from
 from posthunt.sim.levels import LEVELS
 from posthunt.sim.simulation import Simulation
 
@@ -21,10 +21,26 @@ POSTS = [
 
 @cache
 def stacks_of(strategy=None, program=None):
-    robot = load_robot("spike").changed("contest", strategy=strategy, time_limit_s=60)
+    robot = (
+        load_robot("spike")
+        .changed("ports", gyro="HUB")
+        .changed("contest", strategy=strategy, time_limit_s=90)
+    )
     stacks = Stacks(Simulation(robot, LEVELS["ideal"], 0, Arena(post=[] if program else POSTS)))
     result = stacks.run(program)
     assert not result.fault and (program or result.taken == [1, 2])
+    return stacks
+
+
+@cache
+def missions_stacks():
+    """The example's robot and route, on this hub."""
+    folder = firmware_root() / "docs" / "examples" / "mission"
+    example = load_robot(str(folder / "robot.toml")).model_dump()
+    tables = {name: example[name] for name in ("drive", "ports", "motors", "body")}
+    robot = robot_from({"extends": "spike", **tables}, "the test")
+    stacks = Stacks(Simulation(robot, LEVELS["ideal"], 0, load_arena(folder / "table.toml", robot)))
+    assert stacks.run(folder / "mission.py").ended == "finished"
     return stacks
 
 
@@ -37,7 +53,7 @@ def test_the_hunt_fits(strategy, stack):
 
 @pytest.mark.parametrize("stack", LIMITS)
 def test_a_teams_program_fits(stack):
-    used_bytes, path = stacks_of(program=firmware_root() / "docs" / "examples" / "route.py").deepest(stack)
+    used_bytes, path = missions_stacks().deepest(stack)
     assert used_bytes <= LIMITS[stack], path
 
 

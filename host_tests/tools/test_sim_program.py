@@ -170,3 +170,19 @@ def test_a_program_that_cannot_be_read_gets_one_line(content):
     Path("bad.py").write_bytes(content)
     result = CliRunner().invoke(main, ["sim", "--program", "bad.py"], catch_exceptions=False)
     assert result.exit_code and result.stderr.count("\n") == 1 and "bad.py" in result.stderr
+
+
+@pytest.mark.parametrize("robot", ["ev3", "xrp"])
+@pytest.mark.parametrize(
+    ("buttons", "played"), [("", "a"), ("right,centre", "b"), ("centre,right,centre", "ab")]
+)
+def test_a_menu_is_played_by_the_buttons_and_left_when_they_are_used_up(robot, buttons, played):
+    lines = ["robot.missions([(n, lambda n=n: (print('played', n), robot.straight(50))) for n in 'abc'])"]
+    result = sim(lines, "--json", "--empty", "--robot", robot, "--buttons", buttons)
+    run = json.loads(result.stdout)
+    assert "".join(line[-1] for line in result.stderr.splitlines() if "played" in line) == played
+    assert (run["clean"], run["ended"], run["x_mm"]) == (
+        True,
+        "finished",
+        pytest.approx(50 * len(played), abs=12),
+    )

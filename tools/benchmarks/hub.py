@@ -13,12 +13,16 @@ import click
 
 from playback.player import Player
 from playback.tape import record
+from posthunt.hubs.profile import BUILT_IN_PORT
 from posthunt.hubs.profiles import PROFILES
 from posthunt.robot_file import STRATEGIES, load_robot
 from posthunt.settings import RobotSpec
 from posthunt.sim.simulation import TICK_MS
 
-ARM_FOLDER = Path(__file__).resolve().parents[2] / ".interpreters" / "arm"
+INTERPRETERS = Path(__file__).resolve().parents[2] / ".interpreters"
+ARM_FOLDER = INTERPRETERS / "arm"
+# An older one stores 88.0 as 88.00000000000001, which sooner or later rounds a duty the other way.
+COMPILER = INTERPRETERS / "micropython-1.29" / "bin" / "mpy-cross"
 KIB = 1024
 MOST_COUNTS = {"spike": 80_000}  # for each tick; the other hubs are faster, and have no budget of their own
 MOST_DISAGREEMENT_PCT = 20
@@ -38,12 +42,19 @@ def smallest_heap_bytes(player: Player, too_small: int, enough: int) -> int:
     return enough
 
 
+def with_every_part(name: str) -> RobotSpec:
+    """A built-in robot must fit its budget with the hub's own gyro on. A robot file is taken as it is."""
+    robot = load_robot(name)
+    has_gyro = BUILT_IN_PORT in robot.profile.ports.get("gyro", ())
+    return robot.changed("ports", gyro=BUILT_IN_PORT) if name in PROFILES and has_gyro else robot
+
+
 def measure(robot: RobotSpec, seed: int, interpreter: Path, heap: str) -> tuple[list[str], list[str]]:
     """The cells of one row, and each budget that it is over."""
     tape = record(robot, seed)
     profile, over = robot.profile, []
     with tempfile.TemporaryDirectory() as folder:
-        player = Player(interpreter, tape, Path(folder))
+        player = Player(interpreter, tape, Path(folder), COMPILER)
         # Room beyond the hub's is used only by a frame that would otherwise have set off a collection.
         playback = player.play(512 * KIB, measure=True)
         if playback.difference:
@@ -76,11 +87,13 @@ def measure(robot: RobotSpec, seed: int, interpreter: Path, heap: str) -> tuple[
 
 
 def arm_interpreter(folder: Path) -> Path:
+    if not COMPILER.is_file():
+        raise click.UsageError("needs MicroPython 1.29's compiler: run `python tools/interpreters.py` first")
     interpreter = folder / "bin" / "micropython"
     if not interpreter.is_file():
         click.echo(f"Setting up MicroPython for ARM in {folder} ...", err=True)
         script = Path(__file__).with_name("arm_clock") / "set_up.sh"
-        if subprocess.run(["sh", script, folder, sys.executable]).returncode:
+        if subprocess.run(["sh", script, folder]).returncode:
             raise click.UsageError("that failed. It needs Debian, with the packages qemu-user and gcc")
     return interpreter
 
@@ -108,7 +121,7 @@ def main(robots: list[str], strategies: list[str], seed: int, heap: str, folder:
     complaints = []
     for robot in robots:
         for strategy in strategies:
-            spec = load_robot(robot).changed("contest", strategy=strategy)
+            spec = with_every_part(robot).changed("contest", strategy=strategy)
             cells, over = measure(spec, seed, interpreter, heap)
             click.echo(f"| `{robot}`, `{strategy}` | {' | '.join(cells)} |")
             complaints += [f"{robot}, {strategy}: {complaint}" for complaint in over]

@@ -31,7 +31,7 @@ class Playback:
 
 
 class Player:
-    def __init__(self, interpreter: Path, tape: Tape, folder: Path):
+    def __init__(self, interpreter: Path, tape: Tape, folder: Path, compiler: Path | None = None):
         self._interpreter = interpreter
         self._tape = tape
         self.folder = folder
@@ -40,7 +40,7 @@ class Player:
             for path in _ON_MICROPYTHON.glob("*.py")
         }
         # 1.13 comes with no compiler, and refuses the hub's own variant of .mpy 5, so it is given source.
-        self._compiler = interpreter.with_name("mpy-cross")
+        self._compiler = compiler or interpreter.with_name("mpy-cross")
         for path, text in (tape.sources | own).items():
             self.install(path, text)
         (folder / "tape").write_bytes(tape.as_bytes())

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from posthunt.arena import Arena
-from posthunt.hubs.tree import source_tree
+from posthunt.hubs.tree import hub_tree
 from posthunt.settings import RobotSpec
 from posthunt.sim.levels import LEVELS
 from posthunt.sim.simulation import Result, Simulation
@@ -66,7 +66,7 @@ def record(
 ) -> Tape:
     """A run of main.py, or of the team's program at that path."""
     simulation = Simulation(robot, LEVELS[level], seed, arena)
-    sources = {path: module.text for path, module in source_tree(simulation.spec, program).items()}
+    sources = {path: module.text for path, module in hub_tree(simulation.spec, program).items()}
     recorder = _Recorder(simulation)
     result = simulation.run(program)
     return Tape(
