@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from lib.hints import Work
     from lib.program import Run
+    from lib.robot import Robot
 
 _POST = const(7)
 _POST_DROPPED = const(8)
@@ -26,7 +27,11 @@ _UNKNOWN_FACING = const(0xFFFF)
 
 
 class ModeLog(Recorder):
-    _starting: "Run | None" = None
+    def __init__(self, robot: "Robot"):
+        Recorder.__init__(self, robot)
+        self._starting: "Run | None" = None
+        self._waiting: "tuple[int, str, str] | None" = None  # a change of mode that has found no room yet
+        self._map_due_ms = self._turn = 0
 
     def start(self, run: "Run") -> None:
         """The start button was pressed."""
@@ -73,10 +78,9 @@ class ModeLog(Recorder):
 
     def _begin(self, run: "Run") -> None:
         self._run = run
-        self._waiting: "tuple[int, str, str] | None" = None  # a change of mode that has found no room yet
+        self._waiting = None
         self._mapped: "dict[int, tuple[int, int, int, int, int]]" = {}  # each post as last written, by its id
         self._taken: "list[int]" = []
-        self._map_due_ms = self._turn = 0
         self.open(run.program.name, run.started_ms)
 
     def _finish(self) -> "Work":

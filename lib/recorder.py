@@ -158,7 +158,8 @@ class Recorder:
         eyes = robot.ir.eyes
         seen = eyes[0].sightings + (eyes[1].sightings + _DARK if len(eyes) > 1 else _DARK)
         held = drive.left.stalled or drive.right.stalled
-        held = held or (robot.gyro and robot.gyro.heading and robot.gyro.heading.slipping)
+        if robot.gyro and robot.gyro.heading and robot.gyro.heading.slipping:
+            held = True
         return (
             min(robot.front_sonar.raw_mm // 10, 255),
             min(robot.left_sonar.raw_mm // 10, 255),

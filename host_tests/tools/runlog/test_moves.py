@@ -46,6 +46,17 @@ def test_a_move_that_an_error_ends_has_no_outcome(error, ending, fault):
     assert (log.ending(), log.fault, log.moves[0].outcome) == (ending, fault, "")
 
 
+def test_a_move_whose_error_was_caught_ends_where_the_next_begins():
+    rig = Rig(kind=moves.MoveLog)
+    rig.recorder.start("program")
+    for name in ("straight", "turn"):
+        rig.recorder.begin(name, (100,))
+        rig.wait(1000)
+    rig.recorder.finish(None)
+    log = parse_log(b"".join(rig.recorder.log.pieces()), "the rig")
+    assert [log.move_end_s(move) for move in log.moves] == pytest.approx([1, 2], abs=0.2)
+
+
 def test_a_flood_of_moves_costs_no_sample_of_a_match_and_is_counted():
     rig = Rig(kind=moves.MoveLog)
     rig.recorder.start("program")

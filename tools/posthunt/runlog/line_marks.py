@@ -66,7 +66,8 @@ def _mark(call: ast.AST, file_name: str, lines: list[bytes]) -> tuple[int, int, 
 
 
 def _needs_comma(call: ast.Call, lines: list[bytes]) -> bool:
-    ends = [(part.end_lineno or 0, part.end_col_offset or 0) for part in [*call.args, *call.keywords]]
+    parts: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
+    ends = [(part.end_lineno or 0, part.end_col_offset or 0) for part in parts]
     if not ends:
         return False
     line, column = max(ends)

@@ -140,7 +140,9 @@ class _Reader:
             case Kind.SKIPPED:
                 log.skips.append(Skip(time_s, fields[0]))
             case Kind.FULL:
-                log.full_at_s = log.samples[-1].time_s if log.samples else 0
+                if not log.samples:
+                    raise ValueError("full before the first sample")
+                log.full_at_s = log.samples[-1].time_s
             case Kind.SAMPLE:
                 log.samples.append(self._sample(time_s, fields))
             case Kind.POST:
@@ -170,6 +172,8 @@ class _Reader:
     def _add_to_move(self, kind: Kind, time_s: float, fields: tuple[Any, ...]) -> None:
         moves = self.log.moves
         if kind is Kind.MOVE:
+            if moves and not moves[-1].outcome:  # it raised an error, which the program caught
+                moves[-1] = moves[-1]._replace(last_sample=len(self.log.samples) - 1)
             line, _, call = fields[0].partition("\t")
             moves.append(Move(time_s, line, call))
         elif not moves:
@@ -234,7 +238,8 @@ class _Reader:
 def _delay(log: RunLog, delay_s: float) -> None:
     """Puts the recorder's times on the judge's clock, so that they are the ones `posthunt sim` printed."""
     timed: list[Any] = [log.samples, log.changes, log.skips, log.map_changes, log.scores, log.health]
-    for items in [*timed, log.cables, log.gyro_faults, log.moves]:
+    timed += [log.cables, log.gyro_faults, log.moves]
+    for items in timed:
         items[:] = [item._replace(time_s=round(item.time_s + delay_s, 3)) for item in items]
     log.duration_s = round(log.duration_s + delay_s, 3)
     log.full_at_s = log.full_at_s and round(log.full_at_s + delay_s, 3)
