@@ -7,14 +7,14 @@ import pytest
 from click.testing import CliRunner
 
 from posthunt.arena import Arena
-from posthunt.checks.operator import NotShown, choose, operate, press, wait_for, words_on
+from posthunt.checks.operator import NotShown, choose, operate, pause, press, wait_for
 from posthunt.checks.play import bound_text, play_trial
 from posthunt.checks.trials import trials
 from posthunt.cli import main
 from posthunt.robot_file import load_robot
-from posthunt.sim.chassis import Chassis
 from posthunt.sim.levels import LEVELS
 from posthunt.sim.simulation import Simulation
+from posthunt.sim.truth import draw_truth
 
 STANDARD = LEVELS["standard"]
 EV3 = load_robot("ev3")
@@ -44,12 +44,10 @@ def test_a_sound_robot_passes(robot, trial):
 
 @pytest.mark.parametrize("name", ["straight", "turn 180", "circle", "3 sidestep", "4 centre"])
 def test_a_badly_calibrated_robot_fails_by_the_tape_though_its_display_is_content(name, monkeypatch):
-    make_chassis = Chassis.__init__
+    def with_other_wheels(robot, *args):
+        return draw_truth(robot.changed("drive", left_wheel_mm=87, right_wheel_mm=88), *args)
 
-    def with_other_wheels(chassis, robot, *args):
-        make_chassis(chassis, robot.changed("drive", left_wheel_mm=87, right_wheel_mm=88), *args)
-
-    monkeypatch.setattr(Chassis, "__init__", with_other_wheels)
+    monkeypatch.setattr("posthunt.sim.world.draw_truth", with_other_wheels)
     display, *measures = play_trial(first_trial(name), EV3, STANDARD, 0)
     assert display.passed and not all(measure.passed for measure in measures)
 
@@ -97,14 +95,14 @@ def test_a_check_can_be_stopped_and_repeated_and_back_leads_to_the_contest(hub):
         yield from press(world)
         yield from wait_for(world, "button")
         yield from press(world)
-        assert words_on(world) == "turn 180"
+        yield from wait_for(world, "turn 180")
         yield from press(world)
         yield from wait_for(world, "done")
         yield from press(world)
         yield from choose(world, "back")
-        assert words_on(world) == "motions"
+        yield from wait_for(world, "motions")
         yield from choose(world, "classic")
-        yield
+        yield from pause(world, 500)
 
     result = operate(simulation, script())
     assert result.modes.count("motion") == 2 and "search_ahead" in result.modes

@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 from posthunt.errors import BadInput
 from posthunt.firmware import strategies
 from posthunt.hubs.profiles import PROFILES, ROBOT_PROFILES
+from posthunt.hunt_rules import hunt_problems
 from posthunt.settings import PART_KINDS, Ports, RobotSpec
 from posthunt.toml_file import base_of, overlay, read_toml, validate
 
@@ -54,11 +55,14 @@ def require_hunt(robot: RobotSpec) -> None:
     for name in _NEEDED_TO_HUNT:
         if not getattr(robot.ports, name):
             raise BadInput(f"ports.{name}: the hunt needs this part. Give it a free port, or use a --program")
+    for problem in hunt_problems(robot):
+        raise BadInput(problem)
 
 
-def with_strategy(robot: RobotSpec, strategy: str | None) -> RobotSpec:
-    """For `--strategy`, which asks for a hunt."""
-    if strategy:
+def robot_to_build(robot: RobotSpec, strategy: str | None, program: Path | None) -> RobotSpec:
+    """A robot that lacks a part of the hunt may still have the firmware, for its checks and calibration."""
+    has_the_parts = all(getattr(robot.ports, name) for name in _NEEDED_TO_HUNT)
+    if program is None and (strategy or has_the_parts):
         require_hunt(robot)
     return robot.changed("contest", strategy=strategy)
 

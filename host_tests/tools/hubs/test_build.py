@@ -9,7 +9,7 @@ from posthunt.hubs.build_folder import MANIFEST
 from posthunt.hubs.image import compile_tree, disk_files
 from posthunt.hubs.profiles import PROFILES
 from posthunt.hubs.tree import source_tree
-from posthunt.robot_file import BUILT_IN, load_robot
+from posthunt.robot_file import BUILT_IN, load_robot, robot_to_build
 
 SMALL = "--out out --program small.py"
 WITH_HELPER = {"small": "from helper import VALUE\n", "helper": "VALUE = 1\n"}
@@ -185,3 +185,16 @@ def test_a_teams_moves_are_marked_with_their_lines_and_the_firmware_is_not(posth
     small = "from lib.moves import at\nfrom lib.rover import Rover\nRover().turn(90)\n"
     assert posthunt(f"build {SMALL}", small=small).exit_code == 0
     assert [path for path, text in contents().items() if b"_posthunt_at(3" in text] == ["main.py"]
+
+
+def test_the_contest_is_not_built_for_a_robot_that_could_not_play_it_but_a_program_is(posthunt):
+    Path("ahead.toml").write_text('extends = "ev3"\n[sensors]\nir_facing_deg = 0\n')
+    for command in ("build --out out", "flash"):
+        result = posthunt(f"{command} --robot ahead.toml")
+        assert result.exit_code == 2 and "sensors.ir_facing_deg = 0" in result.stderr
+    assert posthunt(f"build {SMALL} --robot ahead.toml", **WITH_HELPER).exit_code == 0
+
+
+def test_a_robot_with_no_ir_still_gets_the_firmware_for_its_checks():
+    robot = load_robot("spike").changed("ports", ir="")
+    assert robot_to_build(robot, None, None) == robot

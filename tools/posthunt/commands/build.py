@@ -5,7 +5,7 @@ import click
 
 from posthunt.commands import options
 from posthunt.errors import BadInput
-from posthunt.robot_file import with_strategy
+from posthunt.robot_file import robot_to_build
 from posthunt.settings import RobotSpec
 
 
@@ -29,7 +29,7 @@ def command(
     from posthunt.hubs.image import compile_tree
     from posthunt.hubs.tree import hub_tree
 
-    tree = hub_tree(with_strategy(robot, strategy), program)
+    tree = hub_tree(robot_to_build(robot, strategy, program), program)
     image = compile_tree(tree, robot.hub)
     sources = {Path(module.origin).resolve() for module in tree.values() if module.is_a_file}
     if own := next((out / path for path in tree if (out / path).resolve() in sources), None):

@@ -6,7 +6,7 @@ from click.core import ParameterSource
 from posthunt.commands import options
 from posthunt.errors import BadInput
 from posthunt.hubs.profile import Mpremote, Pybricksdev
-from posthunt.robot_file import load_robot, with_strategy
+from posthunt.robot_file import load_robot, robot_to_build
 from posthunt.settings import RobotSpec
 
 LISTEN_AFTER_RESTART_S = 2.0
@@ -28,7 +28,7 @@ def command(
     link = robot.profile.link
     check_port(robot, port)
     if not restore:
-        robot = with_strategy(robot, strategy)
+        robot = robot_to_build(robot, strategy, program)
         if isinstance(link, Mpremote):
             _flash_disk(robot, link, program, port)
         else:
