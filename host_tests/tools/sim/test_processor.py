@@ -75,6 +75,13 @@ def test_every_kind_of_loop_is_counted_by_the_lap(source):
     assert thirty - twenty == twenty - ten > 10 * 100
 
 
+def test_a_function_whose_frame_is_too_large_for_the_stack_pays_for_the_heap():
+    def cost(variables):
+        return counts_of(f"def f(): {' = '.join('abcdefghijklmnop'[:variables])} = 0\nf()")
+
+    assert cost(11) - cost(10) > 50 * (cost(10) - cost(9))
+
+
 def test_code_that_does_not_run_costs_nothing():
     source = "def f(early):\n  if early: return\n  {}\nf({})"
     assert counts_of(source.format("x = 1.5 / 2", True)) == counts_of(source.format("pass", True))

@@ -24,8 +24,10 @@ _ARGUMENT = 30
 _KEYWORD = 150
 _ENTRY = 380  # into a function written in Python
 _ALLOCATION = 400  # of one block of the heap, which holds a float or a pair
-_WIDE_ALLOCATION = 2000  # the search for several free blocks in a row is slow
-_MOST_LOCALS_ON_STACK = 6  # a function with more has its frame on the heap
+_WIDE_ALLOCATION = 2600  # the search for several free blocks in a row is slow
+_MOST_SLOTS_ON_STACK = 11  # for variables, values under way and handlers. A larger frame goes on the heap
+_HANDLER_SLOTS = 3
+_LOOP_SLOTS = _UNWINDING_SLOTS = 4
 _WHOLE_SUM = 85
 _WHOLE_PRODUCT = 230
 _FLOAT_OPERATION = 470
@@ -67,16 +69,25 @@ _WORK_OF = {
 class Scope:
     """Prices the code of one function, or of a module's top level."""
 
-    def __init__(self, function: Function | None = None, outer_names: Set[str] = frozenset()):
-        """`outer_names` are those that need no search: constants, and an enclosing function's variables."""
+    def __init__(
+        self,
+        function: Function | None = None,
+        constants: Set[str] = frozenset(),
+        outer: Set[str] = frozenset(),
+    ):
+        """`outer` has the variables of the enclosing functions."""
         nodes = list(own_nodes(function)) if function else []
         own = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
         own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-        self.quick_names = outer_names | own
-        on_heap = len(own) > _MOST_LOCALS_ON_STACK or any(
-            isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes
-        )
-        self.entry = _ENTRY + _WIDE_ALLOCATION * on_heap
+        self.constants, self.variables = constants, outer | own
+        self.frame_slots = 0
+        if function:
+            borrowed = outer & {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+            body = [function.body] if isinstance(function, ast.Lambda) else function.body
+            self.frame_slots = len(own | borrowed) + max(map(_stack_slots, body))
+            self.frame_slots += _HANDLER_SLOTS * max(map(_handlers, body))
+        is_generator = any(isinstance(node, (ast.Yield, ast.YieldFrom)) for node in nodes)
+        self.entry = _ENTRY + _WIDE_ALLOCATION * (is_generator or self.frame_slots > _MOST_SLOTS_ON_STACK)
         operators = {type(node.op) for node in nodes if isinstance(node, ast.BinOp)}
         self._works_in_integers = ast.Div not in operators and not operators.isdisjoint(_BIT_OPERATORS)
 
@@ -86,7 +97,8 @@ class Scope:
             case None:
                 return 0
             case ast.Name(id=name):
-                return _LOCAL if name in self.quick_names else _BUILTIN if name in vars(builtins) else _GLOBAL
+                is_at_hand = name in self.variables or name in self.constants
+                return _LOCAL if is_at_hand else _BUILTIN if name in vars(builtins) else _GLOBAL
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
                 return _ALLOCATION
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
@@ -154,6 +166,37 @@ def own_nodes(parent: ast.AST) -> Iterator[ast.AST]:
         yield node
         if not isinstance(node, (Function, *COMPREHENSIONS)):
             waiting += ast.iter_child_nodes(node)
+
+
+def _stack_slots(node: ast.AST) -> int:
+    """How many values MicroPython holds at once while it works this out."""
+    if isinstance(node, Function):
+        return 1
+    if isinstance(node, COMPREHENSIONS):
+        return 1 + _stack_slots(node.generators[0].iter)
+    parts = [part for part in ast.iter_child_nodes(node) if hasattr(part, "lineno")]
+    slots = [_stack_slots(part) for part in parts if part is not getattr(node, "annotation", None)]
+    match node:
+        case ast.Call():
+            held = 1 + isinstance(node.func, ast.Attribute) + len(node.keywords)
+            return max(slots[0], held, *(held + place + each for place, each in enumerate(slots[1:])))
+        case ast.For():
+            return _LOOP_SLOTS + max(slots)
+        case ast.ExceptHandler() | ast.With():
+            return _UNWINDING_SLOTS + max(slots)
+        case ast.AugAssign():
+            return 1 + (not isinstance(node.target, ast.Name)) + slots[1]
+        case ast.stmt() | ast.BoolOp() | ast.IfExp():
+            return max(slots, default=1)
+    return max((place + each for place, each in enumerate(slots)), default=1)
+
+
+def _handlers(node: ast.AST) -> int:
+    """How deep its `try` and `with` blocks are nested. `except ... as` is one more."""
+    if isinstance(node, Function):
+        return 0
+    own = isinstance(node, (ast.Try, ast.With)) or (isinstance(node, ast.ExceptHandler) and bool(node.name))
+    return own + max(map(_handlers, ast.iter_child_nodes(node)), default=0)
 
 
 def _name(node: ast.expr) -> str:

@@ -96,7 +96,7 @@ class _Meterer:
             node.body.insert(0, _placed(ast.Expr(ast.Call(_meter("caught"), [], [])), node))
 
     def _function(self, node: Function) -> None:
-        scope = Scope(node, self._scope.quick_names)
+        scope = Scope(node, self._scope.constants, self._scope.variables)
         inner = _Meterer(scope, self._label and f"{self._label}{getattr(node, 'name', 'lambda')}.")
         if isinstance(node, ast.Lambda):
             charge = inner._charge(scope.entry + scope.cost(node.body), node)
@@ -109,7 +109,7 @@ class _Meterer:
     def _lap_costs(self, node: Any) -> list[tuple[ast.comprehension, float]]:
         """For each `for` of a comprehension, the cost of one lap. A filter is taken to pass one in two."""
         targets = {n.id for loop in node.generators for n in ast.walk(loop.target) if isinstance(n, ast.Name)}
-        cost = Scope(None, self._scope.quick_names | targets).cost
+        cost = Scope(None, self._scope.constants, self._scope.variables | targets).cost
         results = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
         afterwards = [cost(loop.iter) for loop in node.generators[1:]] + [LAP + sum(map(cost, results))]
         return [
