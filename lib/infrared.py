@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 LOOK_MS = const(50)  # at least, between two looks
 _SEEKER_MM_PER_UNIT = const(20)
 _SEEKER_SPREAD_DEG = const(24)  # three times its noise on a bad day
-_LASTING_LOOKS = const(4)  # a meter stays lit for a while after a flash, so two looks prove nothing
+_LASTING_LOOKS = const(3)  # a meter stays lit for a while after a flash, so two looks prove nothing
 _FIRST_LESSONS = const(4)  # the scale of 1 counts as this many sightings
 _MOST_LESSONS = const(40)
 _TELLING_RAD2 = 0.2  # 25°, squared
@@ -33,7 +33,7 @@ class Eye:
         self.spread_deg = spread_deg  # how far a sighting's bearing can be from the post's
         self.glimpses: "list[tuple[int, int, int]]" = []
         self.sightings = self.glimpses
-        self._lit_looks = 0
+        self.lit_looks = 0  # running, of a receiver
         self._scale = 1.0  # a seeker's bearings are only roughly degrees
         self._lessons = _FIRST_LESSONS
 
@@ -48,12 +48,12 @@ class Eye:
             self._scale = clamp(self._scale * (1 + (true_rad / seen_rad - 1) / self._lessons), 0.7, 1.6)
 
     def see_blinks(self, meter: BlinkMeter) -> None:
-        if not meter.lit and not self._lit_looks:
+        if not meter.lit and not self.lit_looks:
             return
         number = meter.number()
-        self._lit_looks = min(self._lit_looks + 1, _LASTING_LOOKS) if meter.lit else 0
+        self.lit_looks = min(self.lit_looks + 1, _LASTING_LOOKS) if meter.lit else 0
         self.glimpses = [(number, self.mount[2], 0)] if meter.lit else []
-        self.sightings = self.glimpses if number or self._lit_looks == _LASTING_LOOKS else []
+        self.sightings = self.glimpses if number or self.lit_looks == _LASTING_LOOKS else []
 
     def see_beacons(self, channels: "Any") -> None:
         before = self.glimpses

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from lib.hunt.run import Run
     from lib.robot import Robot
 
-_LAP_DEG = const(400)
+_LAP_DEG = const(380)
 _ON_ORBIT_MM = const(150)
 _READING_MM_S = const(140)  # a blink takes a quarter of a second to read
-_LIT_NOW_MS = const(200)
+_ABEAM_DEG = const(25)  # only the part of a lap counts on which the IR faces the post
 _RETHINK_MS = const(240)
 _RETHINK_MM = const(500)  # another post must be this much nearer to be worth a change of mind
 
@@ -44,7 +44,8 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
             if is_settled or run.score.is_due(post.number) or circled_deg > _LAP_DEG:
                 return "read"
         if is_on_orbit:
-            circled_deg += 0 if last_deg is None else wrap_deg(toward_deg - last_deg)
+            if last_deg is not None and abs(wrap_deg(toward_deg - pilot.heading_deg) - 90) < _ABEAM_DEG:
+                circled_deg += wrap_deg(toward_deg - last_deg)
             last_deg = toward_deg
             if circled_deg > _LAP_DEG and not post.is_read():
                 return "dark"
@@ -52,7 +53,7 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
             rethink_ms += _RETHINK_MS
             if _better_post(run, pilot, post, distance_mm):
                 return "better_post"
-        is_reading = robot.ir.meters and robot.now_ms - post.lit_ms < _LIT_NOW_MS
+        is_reading = is_on_orbit and robot.ir.eyes[-1].lit_looks > 1
         aim_deg = toward_deg - pilot.tangent_deg(distance_mm, radius_mm)
         pilot.steer(aim_deg, max(distance_mm, radius_mm), _READING_MM_S if is_reading else FULL_SPEED)
         return None

@@ -139,12 +139,10 @@ class _RunIn(Toucher):
 
     def _give_up(self) -> str:
         post = self._post
-        if (
-            post.sides.missed_deg and not self._right and not self.robot.ir.toward(0)
-        ):  # perhaps taken unawares
-            post.forget_light()
-            post.note_dark_since(self.robot.now_ms)
-        elif self._right < _SURE_LOOKS and not post.sides.missed_deg and not self.robot.ir.toward(0):
-            post.forget_number()  # dark from so near: that light came from a post behind it
+        if not self._right and not self.robot.ir.toward(0):
+            if post.sides.missed_deg:  # the last touch may have taken it after all; a lap will tell
+                post.forget_light()
+            else:  # dark from so near: that light came from a post behind it
+                post.forget_number()
         post.note_miss(self.toward_deg + 180)
         return "unsure"

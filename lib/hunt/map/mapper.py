@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lib.robot import Robot
 
 _BACKLOG = const(2)  # with more jobs than this waiting, only urgent ones are taken
+_FAR_BEHIND = const(4)  # and with more than this, the robot slows down
 _MOST_JOBS = const(8)
 _ROUND_MS = const(95)
 _KNOCKED_MM = const(450)  # a post this near may be what the robot ran into
@@ -93,7 +94,7 @@ class Mapper:
             self._jobs.append(echoes.note_silence(doubtful, self.coverage if is_searching else None))
 
     def is_behind(self) -> bool:
-        return len(self._jobs) > _BACKLOG
+        return len(self._jobs) > _FAR_BEHIND
 
     def _queue(self, job: "Work", urgent: bool) -> None:
         if len(self._jobs) <= (_MOST_JOBS if urgent else _BACKLOG - 1):

@@ -120,7 +120,7 @@ class Post:
             self.forget_number()
 
     def note_dark_since(self, since_ms: int) -> bool:
-        """True if it has now been dark on two tries running."""
+        """True if it has now been dark on two laps running."""
         was_dark = self.dark_since_ms is not None and self.lit_ms < self.dark_since_ms
         if not was_dark:
             self.dark_since_ms = since_ms
