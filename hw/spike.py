@@ -150,14 +150,14 @@ def _open_motor(socket: "Any", reverse: bool) -> "Callable[[], int]":
     get = _present(socket.motor).get
     socket.motor.mode([(1, 0), (2, 0), (3, 0), (0, 0)])
     sleep_ms(_SETTLE_MS)
+    length = len
 
     def read() -> int:
-        try:
-            if socket.motor:
-                return -get()[1] if reverse else +get()[1]  # either sign refuses None
-        except (IndexError, TypeError):  # it has lost its mode, or has no value yet
-            pass
-        raise OSError(_ENODEV)
+        # With a `try` here, MicroPython would put each call's frame on the heap.
+        values: "Any" = get() if socket.motor else ()
+        if length(values) < 2 or values[1] is None:  # it is gone, has lost its mode, or has no value yet
+            raise OSError(_ENODEV)
+        return -values[1] if reverse else values[1]
 
     return read
 
