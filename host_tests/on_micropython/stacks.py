@@ -8,6 +8,7 @@ import ast
 import inspect
 import sys
 from functools import cache
+from operator import add
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,9 @@ class Depth(NamedTuple):
     python_bytes: int = 0
     imports: int = 0
     path: tuple = ()  # of code objects
+
+
+_BENEATH_MAIN, _BENEATH_HANDLER = Depth(imports=-1), Depth()
 
 
 def _nesting(node, kinds):
@@ -62,7 +66,8 @@ class Stacks:
         self._simulation = simulation
         self._builtins = simulation.firmware.builtins
         self._open = []  # (frame, where it runs, depth), innermost last
-        self.seen = {"boot": set(), "main": set(), "handler": set()}
+        self.seen = {"boot": [], "main": [], "handler": []}
+        self._depths = {}  # each path is worked out once
 
     def run(self, program=None):
         tracer = sys.gettrace()
@@ -81,17 +86,19 @@ class Stacks:
             caller = caller.f_back
         while self._open and self._open[-1][0] is not caller:
             self._open.pop()
-        _, where, below = self._open[-1] if self._open else (None, "main", Depth(imports=-1))
+        _, where, below = self._open[-1] if self._open else (None, "main", _BENEATH_MAIN)
         if "ring" in through:  # the timer's stand-in
-            where, below = "handler", Depth()
+            where, below = "handler", _BENEATH_HANDLER
         elif "move_on" in through or "_sample" in through:  # the simulator is only looking
             where = None
-        code = frame.f_code
-        c_bytes, python_bytes, imports = _sizes(code, code.co_filename)
-        depth = Depth(below[0] + c_bytes, below[1] + python_bytes, below[2] + imports, (*below[3], code))
-        self._open.append((frame, where, depth))
-        if where:
-            self.seen["boot" if depth.imports > 0 else where].add(depth)
+        key = id(below), id(frame.f_code), where
+        if key not in self._depths:
+            code = frame.f_code
+            sizes = _sizes(code, code.co_filename)
+            self._depths[key] = depth = Depth(*map(add, below, sizes), (*below.path, code))
+            if where:
+                self.seen["boot" if depth.imports > 0 else where].append(depth)
+        self._open.append((frame, where, self._depths[key]))
 
     def deepest(self, field):
         """The most of that field of a Depth, and the calls that lead there."""
