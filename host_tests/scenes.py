@@ -119,9 +119,9 @@ class Scene:
         assert len(self.history) > ended, f"{self.mode} did not end"
         return self.history[-1][1]
 
-    def ending(self, mode=None, reason="test"):
+    def ending(self, mode=None, reason="test", within_ms=60_000):
         """As `play`, but returns the outcome with the mode that the table chose for it."""
-        return self.play(mode, reason), self.next_mode
+        return self.play(mode, reason, within_ms), self.next_mode
 
     # Preparing a state.
 

@@ -1,4 +1,4 @@
-"""Whole contests: in the awkward arenas of this folder, and in random ones that once went wrong."""
+"""Whole contests: in the awkward arenas of this folder, in awkward halls, and with other settings."""
 
 import math
 import statistics
@@ -56,25 +56,70 @@ def test_free_order_is_clean(robot, strategy):
     assert contest(robot, strategy, seed=1, order="any").run().cause is None
 
 
+HALLS = {
+    "slow sonar": {"sonar_refresh_ms": 100},
+    "held echoes": {"held_echo_runs_pct": 100},
+    "held echoes, steady sonar": {"held_echo_runs_pct": 100, "steady_sonar_runs_pct": 100},
+    "wide beams, a wall and legs": {
+        "narrowest_sonar_deg": 35,
+        "widest_sonar_deg": 35,
+        "wall_runs_pct": 100,
+        "wall_gap_mm": 400,
+        "legs": 8,
+        "leg_gap_mm": 300,
+    },
+    "crosstalk and bounced light": {"crosstalk_pct": 10, "bounced_ir_pct": 5},
+    "weak motors, slippery floor": {"motor_speed_pct": 70, "friction_duty_pct": 18, "grip_margin_pct": 12},
+}
+
+
+@pytest.mark.parametrize("hall", HALLS)
+def test_the_planner_is_clean_and_brisk_in_an_awkward_hall(hall):
+    robot = load_robot("ev3").changed("contest", strategy="planner")
+    result = Simulation(robot, LEVELS["standard"].changed(**HALLS[hall]), 0).run()
+    assert (result.cause, result.time_s < 90) == (None, True)
+
+
 @pytest.mark.parametrize(
-    ("robot", "level", "seed"),
+    ("contest_settings", "level_settings"),
     [
-        pytest.param("ev3", "standard", 256, id="swerving round one post into another"),
-        pytest.param("ev3", "standard", 273, id="circling a post mapped only from afar"),
-        pytest.param("spike", "standard", 52, id="too sure of a post heard only head-on"),
-        pytest.param("ev3", "standard", 246, id="dropping a real post as a ghost"),
-        pytest.param("ev3", "standard", 1251, id="sweeping a ghost for ever"),
-        pytest.param("ev3", "standard", 1614, id="the whole map turning"),
-        pytest.param("ev3", "standard", 1735, id="the edge of the light taken for a press"),
-        pytest.param("spike", "hard", 100060, id="a ghost blamed on the front sonar"),
-        pytest.param("ev3", "hard", 74, id="light from behind taken for this post's"),
-        pytest.param("ev3", "hard", 15, id="a post taken unawares"),
+        ({"dark_line": True}, {"floor_pct": 80, "line_pct": 10}),
+        ({"start_right_mm": 1200}, {}),
+        ({"post_diameter_mm": 66}, {}),
+        ({"order": "any", "post_count": 3}, {}),
     ],
+    ids=["dark line", "start off the middle", "cans", "three posts in free order"],
 )
-def test_the_planner_is_clean_where_it_once_failed(robot, level, seed):
-    result = contest(robot, "planner", level=level, seed=seed).run()
-    assert result.cause is None
-    assert result.time_s < 90
+@strategies
+def test_another_contest_is_clean(contest_settings, level_settings, strategy):
+    robot = load_robot("ev3").changed("contest", strategy=strategy, **contest_settings)
+    result = Simulation(robot, LEVELS["standard"].changed(**level_settings), 0).run()
+    assert (result.cause, result.changes[-1].reason) == (None, "all_taken")
+
+
+def test_slow_motors_are_not_taken_for_stuck_ones():
+    robot = load_robot("ev3").changed("contest", strategy="planner").changed("drive", wheel_speed_deg_s=400)
+    assert Simulation(robot, LEVELS["ideal"], 0).run().cause is None
+
+
+@strategies
+def test_a_hub_that_is_far_too_slow_says_so_and_does_no_harm(strategy):
+    robot = load_robot("spike").changed("contest", strategy=strategy)
+    result = Simulation(robot, LEVELS["standard"].changed(hub_speed_pct=20), 0).run()
+    assert ("too slow" in result.fault, result.fouls, result.left_arena_ms) == (True, [], None)
+
+
+def test_a_robot_too_large_for_its_arena_stays_inside_or_stops():
+    robot = (
+        load_robot("ev3")
+        .changed("drive", tread_mm=250)
+        .changed("body", width_mm=290, nose_mm=180, tail_mm=180)
+    )
+    robot = robot.changed(
+        "contest", arena_length_mm=3000, arena_width_mm=2400, post_diameter_mm=250, time_limit_s=100
+    )
+    result = Simulation(robot, LEVELS["standard"], 2).run()
+    assert (result.left_arena_ms, result.at_rest) == (None, True)
 
 
 def test_a_badly_calibrated_robot_ends_much_nearer_the_truth_than_its_wheels_say():

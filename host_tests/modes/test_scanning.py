@@ -103,3 +103,21 @@ def test_a_mode_with_no_post_to_work_on_goes_back_to_the_centre(stage, mode):
     scene = stage(HUB).start()
     assert scene.ending(mode) == ("lost", "go_to_centre")
     assert scene.pose == (0, 0, 0)
+
+
+@pytest.mark.parametrize("mode", ["scan_in_place", "scan_from_orbit"])
+def test_every_scan_is_a_whole_turn_even_when_the_post_is_known(stage, mode):
+    scene = stage(HUB, other := from_centre(1, -80)).start(beside(HUB, 180, 280, 90))
+    scene.know(other)
+    for _ in range(2):
+        scene.aim_at(HUB, read=True) if len(scene.run.posts()) < 2 else scene.run.aim_at(scene.run.posts()[1])
+        before_deg = scene.pose[2]
+        assert scene.play(mode) == "noted"
+        assert scene.pose[2] - before_deg == approx(360, abs=15)
+
+
+def test_after_a_scan_from_elsewhere_has_found_a_post_the_next_is_from_the_centre_again(stage):
+    scene = stage(post(1, 3300, 1200, 45)).start((2800, 600, 0))
+    scene.run.look_from((2800, 600))
+    assert [scene.play("scan_in_place"), scene.play("go_to_centre")] == ["noted", "arrived"]
+    assert math.dist(scene.pose[:2], AT_CENTRE[:2]) < 60

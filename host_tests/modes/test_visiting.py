@@ -279,3 +279,28 @@ def test_the_post_met_on_the_way_in_is_visited_and_then_scanned_from(stage, robo
     assert scene.mode == "scan_from_orbit"
     assert scene.judge.taken == ([1] if met.number == 1 and met.lit else [])
     assert math.dist((scene.run.target.x_mm, scene.run.target.y_mm), (met.x_mm, met.y_mm)) < 75
+
+
+def test_approach_remembers_light_that_it_saw_early_on_the_way_in(stage):
+    scene = stage(real := ahead(180)).start((1200, 0, 0))
+    scene.aim_at(real)
+    scene.feed("ir", lambda light: light if scene.distance_to(real) > 800 else [(None, None)] * 4)
+    assert (scene.play("approach"), scene.touched) == ("lit", set())
+
+
+def test_a_post_on_the_map_is_no_hidden_post_unless_the_left_sonar_hears_it(stage):
+    scene = touching(stage, ahead(0, number=2, lit=False), hidden := post(1, 3550, 0, 0))
+    scene.know(hidden)
+    scene.feed("left_sonar", lambda _: 2550)
+    assert scene.play("orbit") == "dark"
+
+
+def test_orbit_circles_no_post_that_it_could_not_square_up_to(stage):
+    scene = touching(stage, ahead(0), ELSEWHERE)
+    scene.feed("front_sonar", lambda _: 2550)
+    assert scene.ending("orbit") == ("lost", "go_to_centre")
+
+
+def test_a_lap_that_is_blocked_is_not_reported_as_dark(stage):
+    scene = touching(stage, ahead(0, lit=False), post(2, 2800, -400, -90))
+    assert (scene.ending("orbit"), scene.touched - {1}) == (("blocked", "go_to_centre"), set())

@@ -46,7 +46,9 @@ def test_coupling_is_a_linear_step(seed):
 def test_the_variance_of_an_offset_is_that_of_its_terms(seed):
     kalman, matrix = coupled_filter(np.random.default_rng(seed))
     last = len(matrix) - 1
-    assert kalman.offset_variance(last, 0, 2, 1.7) == pytest.approx(kalman.variance([(0, -1), (2, 1.7), (last, 1)]))
+    assert kalman.offset_variance(last, 0, 2, 1.7) == pytest.approx(
+        kalman.variance([(0, -1), (2, 1.7), (last, 1)])
+    )
 
 
 @given(seeds)

@@ -1,0 +1,145 @@
+"""Staged scenes, each of which once ended in a foul, an exit or a run that got nowhere."""
+
+import math
+
+import pytest
+from pytest import approx
+
+from host_tests.scenes import beside, post
+
+AT_CENTRE = (1800, 0, 0)
+FIRST = post(1, 600, -1200, 180)  # due, and out of the way: touching any other switch is a foul
+SLIPPERY = {"grip_duty_pct": 20}
+
+
+def planning(stage, *posts, pose=(0, 0, 0), **keywords):
+    return stage(*posts, strategy="planner", **keywords).start(pose)
+
+
+@pytest.mark.parametrize("mode", ["go_to_centre", "scan_in_place", "face_post"])
+def test_no_turn_begins_without_room_to_swing(stage, mode):
+    lit = post(2, 2700, 0, 180)
+    scene = stage(FIRST, lit).start(beside(lit, 180, 170))
+    scene.know(lit, read=True)
+    scene.aim_at(FIRST)
+    scene.play(mode)
+    assert not scene.touched
+    assert abs(scene.pose[2] - 360) > 90  # it did turn
+
+
+def test_recover_does_not_back_into_a_switch(stage):
+    ahead, behind = post(3, 2300, 0, 0), post(2, 1890, 0, 0)
+    scene = stage(FIRST, ahead, behind).start((2130, 0, 0))
+    scene.know(ahead), scene.know(behind)
+    scene.run.last_speed_mm_s = 200
+    scene.play("recover")
+    assert not scene.touched
+
+
+def test_a_swerve_round_one_post_does_not_lead_into_a_nearer_one(stage):
+    near, far = post(2, 1300, -290, 90), post(3, 1560, 60, 180)
+    scene = planning(stage, FIRST, near, far, pose=(1150, -20, -20))
+    scene.know(near), scene.know(far)
+    scene.run.look_from((3000, -100))
+    with scene.world.processor.unmetered():
+        pilot = scene.simulation.firmware.load("lib.hunt.driving.pilot").Pilot(scene.robot, scene.run)
+        aims_deg = []
+        pilot.head = lambda aim_deg, *_: aims_deg.append(aim_deg)
+        pilot.steer(-2, 1800)
+    toward_deg = math.degrees(math.atan2(near.y_mm + 20, near.x_mm - 1150))
+    assert abs(math.sin(math.radians(aims_deg[0] - toward_deg))) * scene.distance_to(near) > 240
+
+
+@pytest.mark.parametrize("aside_mm", [-170, 170])
+def test_a_post_heard_only_from_afar_is_located_before_it_is_circled(stage, aside_mm):
+    real = post(2, 1300, 0, 90 if aside_mm > 0 else -90)
+    scene = planning(stage, FIRST, real, world={"narrowest_sonar_deg": 33, "widest_sonar_deg": 33})
+    scene.run.aim_at(scene.guess(post(2, 1290, aside_mm), 110))
+    assert scene.play("inspect") == "read"
+    assert not scene.touched
+
+
+def test_a_ghost_is_dropped_and_no_sonar_is_blamed_for_it(stage):
+    scene = planning(stage, post(1, 3800, -1500, 0))
+    for ghost in (post(1, 700, 0), post(1, 300, 700)):
+        scene.run.aim_at(scene.guess(ghost))
+        assert scene.play("inspect", within_ms=12_000) == "lost"
+
+
+def test_light_that_fades_at_the_edge_of_its_beam_is_not_taken_for_a_press(stage):
+    real = post(1, 2700, 0, 180)
+    scene = stage(real, post(2, 600, -1200)).start(beside(real, 180, 300))
+    scene.aim_at(real, read=True)
+    scene.judge._press = lambda *_: None
+    scene.feed(
+        "ir",
+        lambda light: light if scene.distance_to(real) > 270 or not scene.touched else [(None, None)] * 4,
+    )
+    scene.enter("capture")
+    assert not scene.until(lambda: scene.run.score.taken, 3000)
+    assert scene.touched
+
+
+def test_two_dark_laps_after_a_knock_count_a_due_post_as_taken(stage):
+    real = post(1, 900, 0, 180)
+    scene = planning(stage, real, post(2, 1900, 600, -135))
+    known = scene.know(real, read=True)
+    known.forget_light(), known.note_knock()
+    scene.judge._press(1, 0)
+    scene.enter("choose")
+    assert scene.until(lambda: scene.mode == "finished", 90_000)
+    assert (scene.judge.taken, scene.judge.fouls) == ([1, 2], [])
+
+
+@pytest.mark.parametrize("robot", ["ev3", "spike"])
+def test_a_press_on_a_slippery_floor_leaves_the_pose_right(stage, robot):
+    real = post(1, 2700, 0, 180)
+    scene = stage(real, post(2, 600, -1200), robot=robot, world=SLIPPERY).start(beside(real, 180, 400))
+    known = scene.aim_at(real, read=True)
+    assert scene.play("capture") == "taken"
+    believed_mm = math.dist(scene.robot.pose.now()[:2], (known.x_mm, known.y_mm))
+    assert believed_mm == approx(scene.distance_to(real), abs=20)
+
+
+def test_wheels_that_slip_against_a_post_are_caught_by_the_sonar(stage):
+    scene = stage(FIRST, post(2, 500, 0, 0), world=SLIPPERY).start()
+
+    def blindly(robot, _run):
+        while True:
+            robot.drive.go(400, 0, 100)
+            yield None
+
+    scene.run.program.modes["capture"] = blindly
+    assert scene.ending("capture", within_ms=2000) == ("caught", "recover")
+
+
+def test_a_robot_that_gets_nowhere_gives_the_plan_up(stage):
+    scene = planning(stage, real := post(1, 3000, 0, 0))
+    scene.aim_at(real)
+    scene.robot.drive.go = lambda *_: None
+    assert scene.ending("inspect", within_ms=12_000) == ("timed_out", "choose")
+
+
+def test_a_robot_that_believes_it_is_outside_stops_and_says_so(stage):
+    scene = stage(FIRST).start((3000, 0, 0))
+    scene.believe((4300, 0, 0))
+    assert scene.until(lambda: "may be outside the arena" in scene.display, 1500)
+    assert not scene.powered
+
+
+@pytest.mark.parametrize("off_deg", [120, 180, -100])
+def test_a_robot_that_has_lost_its_heading_never_leaves(stage, off_deg):
+    scene = stage(FIRST, contest={"time_limit_s": 40}).start((2400, 1500, 10))
+    scene.believe((2400, 1500, 10 + off_deg))
+    scene.enter("go_to_centre")
+    assert scene.until(lambda: scene.mode == "finished")
+    assert (scene.judge.left_arena_ms, ("go_to_centre", "line") in scene.history) == (None, True)
+
+
+def test_a_robot_that_meets_the_line_again_and_again_stops_and_says_so(stage):
+    scene = stage(FIRST).start()
+    for _ in range(5):
+        scene.world.chassis.place(3955, 0, 0)
+        scene.believe((3955, 0, 0))
+        scene.play("white_line")
+    assert "the line is met again and again" in scene.run.fault
