@@ -32,7 +32,8 @@ class Sonar:
         self._delay_ms = settings.sonar_delay_ms
         self._pose = pose
         self._before_mm = self.range_mm
-        self._polled_ms = self._refreshed_ms = self._changed_ms = self._timed_from_ms = self._changes = 0
+        self._polled_ms = self._refreshed_ms = self._timed_from_ms = self._changes = 0
+        self._changed_ms = -_LETS_GO_MS
         self._changed_from = pose.snapshot
         self._repeated_from: "Snapshot | None" = None  # where the first repeat since then was taken
         self._fastest_ms = _SLOWEST_MS

@@ -5,10 +5,7 @@ from lib.hunt.map.mapper import Mapper  # noqa: F401
 from lib.motions import move  # noqa: F401
 from modes.classic import CLASSIC
 from modes.hall.door import HALL
-from modes.mode_checks import MODE_CHECKS
-from modes.motion_checks import MOTION_CHECKS
+from modes.on_demand import MODE_CHECKS, MOTION_CHECKS, TAPE_MEASURE, WIRING
 from modes.planner import PLANNER
-from modes.tape_measure import TAPE_MEASURE
-from modes.wiring import WIRING
 
 MENU = [CLASSIC, PLANNER, WIRING, MOTION_CHECKS, MODE_CHECKS, TAPE_MEASURE, HALL]

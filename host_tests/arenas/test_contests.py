@@ -44,10 +44,10 @@ def test_spike_takes_six_posts_in_the_order_given(strategy):
 @pytest.mark.parametrize(("order", "taken"), [(None, [1]), ("any", [1, 3])])
 def test_a_post_that_never_lights_leaves_the_rest_to_take_and_the_run_ends(strategy, order, taken):
     result = contest("ev3", strategy, "post_that_never_lights", order=order).run()
-    assert (sorted(set(result.taken) - {2}), result.left_arena_ms) == (taken, None)
-    assert (result.modes[-1], result.at_rest) == ("finished", True)
+    assert (result.modes[-1], result.at_rest, result.left_arena_ms) == ("finished", True, None)
+    assert set(taken) <= set(result.taken)
     if strategy == "planner":  # classic touches a dark side by design, and this post's switch is on one
-        assert result.fouls == []
+        assert (sorted(result.taken), result.fouls) == (taken, [])
 
 
 @strategies

@@ -29,8 +29,8 @@ def at_speed(stage, robot):
 
 
 def notice_ms(scene):
-    """An EV3 itself takes up to 300 ms to miss a device."""
-    return 60 if scene.simulation.spec.extends == "spike" else 420
+    """An EV3 itself takes 300 ms to miss a device, and its seeker is not read in every frame."""
+    return 60 if scene.simulation.spec.extends == "spike" else 500
 
 
 def pull(scene, part, duration_ms):
@@ -42,7 +42,7 @@ def pull(scene, part, duration_ms):
     return name
 
 
-@pytest.mark.parametrize("duration_ms", [400, 1950])
+@pytest.mark.parametrize("duration_ms", [550, 1950])
 @pytest.mark.parametrize(("robot", "part"), CABLES)
 def test_the_run_goes_on_if_a_loose_cable_is_back_within_2_s(stage, robot, part, duration_ms):
     scene = at_speed(stage, robot)

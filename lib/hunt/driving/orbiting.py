@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.geometry import direction_deg, length, wrap_deg
+from lib.geometry import direction_deg, length, point_from, wrap_deg
 from lib.hunt.driving.locating import Locating
 from lib.motions import circle, stop
 from lib.steering import Steering
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _CLOSE_ENOUGH_DEG = const(3)
 _CLOSE_ENOUGH_MM = const(25)
 _BLOCKED_MM = const(80)  # before the nose
+_STOPPING_MM = const(150)
 _LOCATE_MS = const(8000)
 
 
@@ -69,8 +70,11 @@ def circle_post(robot: "Robot", run: "Run", post: "Post", angle_deg: float, watc
         if count == sonar.count:
             return None
         count = sonar.count
-        x_mm, y_mm, _ = robot.pose.now()
-        if sonar.distance_mm < blocked_mm or run.field.post_near(x_mm, y_mm, run.clearance.spin_mm):
+        x_mm, y_mm, heading_deg = robot.pose.now()
+        spin_mm = run.clearance.spin_mm
+        ahead = point_from(x_mm, y_mm, heading_deg, _STOPPING_MM)
+        in_the_way = run.field.post_near(ahead[0], ahead[1], spin_mm, post)
+        if sonar.distance_mm < blocked_mm or in_the_way or find(robot, post)[0] < spin_mm:
             return "blocked"
         return watch() if watch else None
 

@@ -37,7 +37,9 @@ def correct_by_line(estimator: "Estimator", field: "Field", sensor: "Place", lin
     field.move_edges(0 if axis else -surprise_mm, -surprise_mm if axis else 0)
 
 
-def _to_line_mm(field: "Field", sensor: "Place", width_mm: int, way_x: float, way_y: float) -> "tuple[float, float]":
+def _to_line_mm(
+    field: "Field", sensor: "Place", width_mm: int, way_x: float, way_y: float
+) -> "tuple[float, float]":
     """Along x and along y, to the inner side of the line that lies that way."""
     least_x, most_x, least_y, most_y = field.bounds_mm
     return (

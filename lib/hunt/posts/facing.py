@@ -43,15 +43,25 @@ class Sides:
         self._light = [min(light, 0) for light in self._light]
 
     def facing_deg(self, beam_deg: int, switch_deg: int) -> "Generator[None, None, float | None]":
-        """The middle of the facings that explain it all best, or None if none has more light than dark."""
-        scores = self._scores(beam_deg // _SIDE_DEG, (beam_deg + _SPILL_DEG) // _SIDE_DEG)
+        """Between the best facings for a narrow beam and for a wide one. None with too little light."""
+        narrow_deg = self._best_deg(beam_deg // _SIDE_DEG, switch_deg // _SIDE_DEG)
         yield None
-        if max(self._light) <= _MOST_FROM_AFAR and max(scores) <= 0:
+        wide_deg = self._best_deg((beam_deg + _SPILL_DEG) // _SIDE_DEG, switch_deg // _SIDE_DEG)
+        if narrow_deg is None or wide_deg is None or abs(wrap_deg(wide_deg - narrow_deg)) > 2 * _SPILL_DEG:
+            return narrow_deg
+        return wrap_deg(narrow_deg + wrap_deg(wide_deg - narrow_deg) / 2)
+
+    def _best_deg(self, reach: int, switch_reach: int) -> "float | None":
+        """The middle of the facings whose beam, that many sides each way, holds most light and least dark."""
+        light = self._light
+        scores = [sum(light[-reach:]) + sum(light[: reach + 1])] * _SIDES
+        for side in range(1, _SIDES):  # a negative index wraps round the ring
+            scores[side] = scores[side - 1] + light[side + reach - _SIDES] - light[side - reach - 1]
+        if max(light) <= _MOST_FROM_AFAR and max(scores) <= 0:
             return None
         for missed_deg in self.missed_deg:
-            middle = round(missed_deg / _SIDE_DEG)
-            for side in range(middle - switch_deg // _SIDE_DEG, middle + switch_deg // _SIDE_DEG + 1):
-                scores[side % _SIDES] -= _MISSED_PENALTY
+            for side in range(-switch_reach, switch_reach + 1):
+                scores[(round(missed_deg / _SIDE_DEG) + side) % _SIDES] -= _MISSED_PENALTY
         best = max(scores)
         first = last = scores.index(best)
         while scores[(first - 1) % _SIDES] == best and last - first < _SIDES:
@@ -59,19 +69,3 @@ class Sides:
         while scores[(last + 1) % _SIDES] == best and last - first < _SIDES:
             last += 1
         return wrap_deg((first + last) * _SIDE_DEG / 2)
-
-    def _scores(self, narrow: int, wide: int) -> "list[int]":
-        """For each facing: the light that its widest beam would explain, less the dark in its narrowest."""
-        scores = [0] * _SIDES  # first, how each differs from the one before
-        side = 0
-        for light in self._light:
-            if light:  # most sides have not been seen
-                reach = wide if light > 0 else narrow
-                scores[(side - reach) % _SIDES] += light
-                scores[(side + reach + 1) % _SIDES] -= light
-                if side < reach or side + reach + 1 >= _SIDES:  # it wraps round
-                    scores[0] += light
-            side += 1  # noqa: SIM113
-        for side in range(1, _SIDES):
-            scores[side] += scores[side - 1]
-        return scores
