@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from lib.robot import Robot
 
 _TRIES = const(4)
-_RETHINK_MS = const(120)  # for the mapper to work out the facing again
+_RETHINK_MS = const(200)  # for the mapper to work out the facing again
 
 
 def capture(robot: "Robot", run: "Run") -> "Steps":

@@ -43,6 +43,10 @@ class Chart:
         self._estimator = estimator
         self._most_posts = most_posts + _SPARE_POSTS
 
+    def is_full(self) -> bool:
+        """Every post of the contest is on it, and has shown that it is no ghost."""
+        return len([post for post in self._field.posts if post.number]) + _SPARE_POSTS >= self._most_posts
+
     def likelier(self, one: "Arc", other: "Arc") -> "list[Arc]":
         """The one that a mapped post clearly fits, if either."""
         one_misfit = self._best_fit(one)[0]

@@ -20,9 +20,9 @@ _BEYOND_MM = const(160)  # a reading this much further has missed the post; a ne
 _LONGEST_GAP = const(2)  # echoes are lost now and then, but seldom three running
 _BELIEVED = const(4)  # two echoes, or four that may be the other sonar's
 _LIVELY = const(6)  # changes within one run, standing still
-_REPORT_EVERY = const(4)  # echoes between a run's edges, if they are near
+_REPORT_EVERY = const(5)  # echoes between a run's edges, if they are near
 _NEAR_MM = const(500)
-_REPORT_FAR_EVERY = const(12)
+_REPORT_FAR_EVERY = const(15)
 
 
 class EchoRuns:

@@ -52,10 +52,12 @@ class Echoes:
         """In the frame, and so quick: the rest is queued."""
         sonar = self.sonar
         self.count = sonar.count
-        if sonar.reading_mm == sonar.range_mm and self._runs.is_silent:
-            return
+        if sonar.reading_mm < sonar.range_mm or not self._runs.is_silent:
+            self._add(now_ms, abs(speed_mm_s) * sonar.refresh_ms // 1000, other)
+
+    def _add(self, now_ms: int, step_mm: int, other: "Sonar") -> None:
+        sonar = self.sonar
         self._now_ms = now_ms
-        step_mm = abs(speed_mm_s) * sonar.refresh_ms // 1000
         if not sonar.is_doubtful:
             distance_mm = sonar.reading_mm if sonar.reading_mm < sonar.range_mm else NO_ECHO_MM
             self._runs.add((distance_mm, sonar.taken_from), step_mm, _may_be_crosstalk(distance_mm, other))
@@ -72,6 +74,9 @@ class Echoes:
 
     def _report(self, edge: "Edge", first: "Edge | None") -> None:
         self.heard_ms = self._now_ms
+        is_far = edge[0][0] > _SURELY_HEARD_MM
+        if is_far and not first and self._chart.is_full():
+            return  # it would tell too little to be worth a slow hub's time
         if edge[0][0] > BLIND_MM:
             self._queue(self._map(edge, first), edge[0][0] < _URGENT_MM and edge[1] is not None)
 

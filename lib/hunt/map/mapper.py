@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 _BACKLOG = const(2)  # with more jobs than this waiting, only urgent ones are taken
 _FAR_BEHIND = const(4)  # and with more than this, the robot slows down
 _MOST_JOBS = const(8)
-_ROUND_MS = const(95)
+_ROUND_MS = const(115)
+_SILENCE_EVERY = const(3)  # rounds, unless the robot is searching
 _KNOCKED_MM = const(450)  # a post this near may be what the robot ran into
 _SURELY_THERE = const(12)  # less trust than this can come of a few false readings
 _DEAF_AFTER = const(2)  # such posts missed from close by, by a sonar that has never heard anything
@@ -55,16 +56,14 @@ class Mapper:
             self.front.take_reading(robot.now_ms, robot.drive.forward.speed_mm_s, robot.left_sonar)
         if self.left.count != robot.left_sonar.count:
             self.left.take_reading(robot.now_ms, robot.drive.forward.speed_mm_s, robot.front_sonar)
-
-    def work(self) -> bool:
-        robot = self._robot
         if self._looks != robot.ir.count and not self._lights:
             self._looks = robot.ir.count
-            for eye, posts in self._sightings.eyes_to_read():
-                self._lights.append(self._sightings.read(eye, posts, robot.now_ms))
+            self._lights = self._sightings.reads(robot.now_ms)
         if robot.now_ms >= self._round_ms:
             self._round_ms = robot.now_ms + _ROUND_MS
             self._do_rounds()
+
+    def work(self) -> bool:
         jobs = self._lights or self._jobs
         if not jobs:
             return False
@@ -75,20 +74,29 @@ class Mapper:
 
     def _do_rounds(self) -> None:
         """What needs doing a few times a second, whatever is heard."""
+        self._rounds += 1
         if self.estimator.follow_wheels():
             self._jobs.append(self.estimator.predict())
-        posts = self._field.posts
+        if not self._lights:
+            self._find_a_facing()
+        if not self._jobs and (self._score.is_at_a_loss or self._rounds % _SILENCE_EVERY == 0):
+            self._note_silence()
+
+    def _find_a_facing(self) -> None:
         settings = self._robot.settings
-        self._rounds += 1
-        for post in posts:
-            is_needed = post.facing_deg is None or self._score.is_due(post.number)
-            if post.facing_is_stale and is_needed and not post.taken:
+        for post in self._field.posts:
+            if (
+                post.facing_is_stale
+                and not post.taken
+                and (post.facing_deg is None or self._score.is_due(post.number))
+            ):
                 self._lights.append(post.find_facing(settings.beam_deg, settings.switch_deg))
                 return
-        if self._jobs:
-            return
-        is_searching = len(posts) < self._score.most_posts or self._score.is_at_a_loss
-        doubtful = [post for post in posts if not post.number]
+
+    def _note_silence(self) -> None:
+        """The sonars take turns."""
+        is_searching = len(self._field.posts) < self._score.most_posts or self._score.is_at_a_loss
+        doubtful = [post for post in self._field.posts if not post.number]
         if doubtful or is_searching:
             echoes = self.front if self._rounds & 1 or not self.left.count else self.left
             self._jobs.append(echoes.note_silence(doubtful, self.coverage if is_searching else None))

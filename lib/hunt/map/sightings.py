@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 _CLOSE_MM = const(420)  # a post this near hides most of what is behind it
 _ON_POST_MM = const(70)  # light from this near its middle is its own
-_NEAR_MM = const(550)
-_FAR_LOOK_EVERY = const(4)
+_NEAR_MM = const(580)
+_FAR_LOOK_EVERY = const(5)  # odd, so that two eyes take turns
 _CLEARLY_BETTER_RAD = 0.25
 _MOST_DOUBT_RAD = 0.25  # of a post's bearing, for its darkness to count
 _VIEW_MARGIN_RAD = 0.05
@@ -35,34 +35,43 @@ class Sightings:
         self._view_rad = settings.ir_view_deg * RAD_PER_DEG
         self._range_mm = settings.ir_range_mm
         self._looks = 0
-        self._near: "list[Post]" = []  # the post that the robot is at, if any
+        self._near: "list[Post]" = []  # the post that the robot is at, if there is more to learn of it
 
-    def eyes_to_read(self) -> "list[tuple[Eye, list[Post]]]":
-        """Of the newest look, with the posts that each may tell of. Far ones are read only now and then."""
-        ir = self._ir
+    def reads(self, now_ms: int) -> "list[Work]":
+        """The work that the newest look calls for. What is far off is read only now and then."""
         self._looks += 1
-        is_far_look = self._looks % _FAR_LOOK_EVERY == 0
-        if is_far_look:
-            x_mm, y_mm, _ = self._pose.now()
-            near = self._field.post_near(x_mm, y_mm, _NEAR_MM)
-            self._near = [near] if near and not near.taken else []
-        turn = (self._looks // _FAR_LOOK_EVERY if is_far_look else self._looks) % len(ir.eyes)
-        eyes = []
-        for eye in ir.eyes:
-            if eye.sightings and (is_far_look or self._is_news(eye)):
-                eyes.append((eye, self._field.posts))
-            elif eye is ir.eyes[turn] and not eye.sightings and (self._near or is_far_look):
-                eyes.append((eye, self._field.posts if is_far_look else self._near))
-        return eyes
+        eyes = self._ir.eyes
+        if self._looks % _FAR_LOOK_EVERY == 0:
+            return self._far_reads(eyes[self._looks % len(eyes)], now_ms)
+        reads = []
+        for eye in eyes:
+            if eye.sightings and self._is_news(eye):
+                reads.append(self._read(eye, self._field.posts, now_ms))
+        if self._near and not reads and (self._looks & 1 or len(eyes) == 1):
+            reads.append(self._read(eyes[-1], self._near, now_ms))  # the eye that faces a post in an orbit
+        return reads
+
+    def _far_reads(self, turn: "Eye", now_ms: int) -> "list[Work]":
+        x_mm, y_mm, _ = self._pose.now()
+        near = self._field.post_near(x_mm, y_mm, _NEAR_MM)
+        matters = near and not near.taken and (not near.number_is_sure() or self._score.is_due(near.number))
+        self._near = [near] if near and matters else []
+        return [
+            self._read(eye, self._field.posts, now_ms)
+            for eye in self._ir.eyes
+            if eye.sightings or eye is turn
+        ]
 
     def _is_news(self, eye: "Eye") -> bool:
         """The robot is at a post that matters, or sees a number that no post is known to have."""
-        if self._near and (not self._near[0].number_is_sure() or self._score.is_due(self._near[0].number)):
+        if self._near:
             return True
-        known = [post.number for post in self._field.posts if post.is_read() and not post.taken]
-        return any(sighting[0] and sighting[0] not in known for sighting in eye.sightings)
+        for post in self._field.posts:
+            if post.number == eye.sightings[0][0] and post.is_read() and not post.taken:
+                return len(eye.sightings) > 1
+        return eye.sightings[0][0] != 0
 
-    def read(self, eye: "Eye", posts: "list[Post]", now_ms: int) -> "Work":
+    def _read(self, eye: "Eye", posts: "list[Post]", now_ms: int) -> "Work":
         glimpses, sightings = eye.glimpses, eye.sightings
         place = place_of(self._pose, self._ir.taken_from, eye.mount)
         seen = []
