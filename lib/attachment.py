@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from lib.hints import Steps
     from lib.session import Session
 
+_USUAL_PCT = const(75)
+_SPARE_MS = const(2000)  # allowed beyond three times what a move should take
 _THERE_MDEG = const(1500)
 _LEASH_MDEG = const(60000)  # the plan waits for an arm that is this far behind
 _PUSH_PER_MS = const(1)  # per mille of duty, added while a load holds the arm short of its goal
@@ -27,7 +29,7 @@ class _Shaft:
     wheel_speed_deg_s = 1000
     motor_lag_ms = 60
     nominal_mv = 8000
-    stall_ms = 200
+    stall_ms = 260  # longer than a hub takes to notice a pulled cable
 
 
 class Attachment:
@@ -51,26 +53,31 @@ class Attachment:
         robot.drive.on_pause.append(self._brake)
 
     def run_to(
-        self, angle_deg: float, wait: bool = True, speed_deg_s: float = 360, power_pct: int = 75
+        self, angle_deg: float, wait: bool = True, speed_deg_s: float = 360, power_pct: int = 0
     ) -> str:
         """Returns "done", "stalled" or "timed_out"; or at once, with "moving", if it is not to wait."""
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
-        return self._run("run_to", angle_deg, round(angle_deg) + self._zero_deg, wait, speed_deg_s, power_pct)
+        self._aim(round(angle_deg) + self._zero_deg, speed_deg_s, power_pct)
+        self._log_start("run_to", angle_deg)
+        return self._log_end(self._session._play(self._moving()) if wait else "moving")
 
     def run_by(
-        self, angle_deg: float, wait: bool = True, speed_deg_s: float = 360, power_pct: int = 75
+        self, angle_deg: float, wait: bool = True, speed_deg_s: float = 360, power_pct: int = 0
     ) -> str:
         """From where the last move was meant to end, unless that one failed."""
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
         from_deg = self._turned_deg if self._goal_deg is None else self._goal_deg
-        return self._run("run_by", angle_deg, from_deg + round(angle_deg), wait, speed_deg_s, power_pct)
+        self._aim(from_deg + round(angle_deg), speed_deg_s, power_pct)
+        self._log_start("run_by", angle_deg)
+        return self._log_end(self._session._play(self._moving()) if wait else "moving")
 
     def run_until_stalled(self, power_pct: float = 40, wait: bool = True) -> str:
         """Backward if the power is negative. Returns "stalled", or "timed_out" if it meets nothing."""
         check("power_pct", power_pct, -100, 100)
         check_power(abs(power_pct) or 1)
         self._start(None, 0, round(power_pct), _LONGEST_SEARCH_MS)
-        return self._see_through("run_until_stalled", power_pct, wait)
+        self._log_start("run_until_stalled", power_pct)
+        return self._log_end(self._session._play(self._moving()) if wait else "moving")
 
     def wait(self) -> str:
         """Until its move has ended. Returns how."""
@@ -89,13 +96,12 @@ class Attachment:
     def stop(self) -> None:
         self._end(self._outcome or "stopped")
 
-    def _run(self, call: str, shown: float, goal_deg: int, wait: bool, speed: float, power_pct: int) -> str:
-        check("speed_deg_s", speed, 10, 2000)
-        longest_ms = (
-            3000 * abs(goal_deg - self._turned_deg) // min(round(speed), 10 * power_pct or 750) + 2000
-        )
-        self._start(goal_deg, round(speed), check_power(power_pct) or 75, longest_ms)
-        return self._see_through(call, shown, wait)
+    def _aim(self, goal_deg: int, speed_deg_s: float, power_pct: int) -> None:
+        check("speed_deg_s", speed_deg_s, 10, 2000)
+        power_pct = check_power(power_pct) or _USUAL_PCT
+        likely_deg_s = min(speed_deg_s, _Shaft.wheel_speed_deg_s * power_pct / 100)
+        longest_ms = round(3000 * abs(goal_deg - self._turned_deg) / likely_deg_s) + _SPARE_MS
+        self._start(goal_deg, round(speed_deg_s), power_pct, longest_ms)
 
     def _start(self, goal_deg: "int | None", speed_deg_s: int, power_pct: int, longest_ms: int) -> None:
         self._session._live()
@@ -108,11 +114,11 @@ class Attachment:
         self._push = 0
         self._outcome = ""
 
-    def _see_through(self, call: str, shown: float, wait: bool) -> str:
-        log = self._session._log
-        log.begin(self._name + "." + call, (shown,))
-        outcome = self.wait() if wait else "moving"
-        log.end(outcome)
+    def _log_start(self, call: str, argument: float) -> None:
+        self._session._log.begin(self._name + "." + call, (argument,))
+
+    def _log_end(self, outcome: str) -> str:
+        self._session._log.end(outcome)
         return outcome
 
     def _moving(self) -> "Steps":
@@ -146,8 +152,9 @@ class Attachment:
             self._ticks = ticks
             rolled_mdeg = model.sense(self._turned_deg, dt_ms)
             if not self._outcome:
-                self._steer(rolled_mdeg, dt_ms)
-            if not self._outcome:
+                self._outcome = self._steer(rolled_mdeg, dt_ms)
+                if self._outcome:
+                    self._end(self._outcome)
                 robot.hub.set_duty(self._name, model.duty_pct)
         except (Unplugged, OSError):
             self._device.connected = False
@@ -156,7 +163,8 @@ class Attachment:
             model.lose_track()
         return False
 
-    def _steer(self, rolled_mdeg: int, dt_ms: int) -> None:
+    def _steer(self, rolled_mdeg: int, dt_ms: int) -> str:
+        """Sets the model's duty, or returns why the move has ended."""
         model = self._model
         limit_pct = model.limit_pct = abs(self._power_pct)
         duty = 10 * self._power_pct
@@ -168,8 +176,7 @@ class Attachment:
             short_mdeg = 1000 * self._goal_deg - here_mdeg
             within_mdeg = max(model.finest_um(), _THERE_MDEG)
             if max(abs(short_mdeg), abs(short_mdeg - model.coast_um), abs(model.coast_um)) <= within_mdeg:
-                self._end("done")
-                return
+                return "done"
             # The plan is of where the arm would come to rest, so it can stop dead and the arm not overshoot.
             behind_mdeg = round(
                 clamp(self._plan_mdeg - here_mdeg - model.coast_um, -_LEASH_MDEG, _LEASH_MDEG)
@@ -187,8 +194,6 @@ class Attachment:
             duty += self._push if duty > 0 else -self._push
             duty = round(clamp(duty, -10 * limit_pct, 10 * limit_pct))
         if model.stalled and abs(model.duty_pct) >= limit_pct:
-            self._end("stalled")
-        elif self._left_ms < 0:
-            self._end("timed_out")
-        else:
-            model.power(duty)
+            return "stalled"
+        model.power(duty)
+        return "timed_out" if self._left_ms < 0 else ""

@@ -10,7 +10,7 @@ keeps up with the plan's. That place answers to the duty without lag, so the loo
 from micropython import const
 
 from lib.geometry import RAD_PER_DEG
-from lib.wheel import Wheel
+from lib.wheel import USUAL_FRAME_MS, Wheel
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Drive:
         self.right = Wheel(settings.right_wheel_mm, settings)
         self.forward = Axis()
         self.turn = Axis()
-        self.frame_ms = 20  # how long the next duties are likely to last
+        self.frame_ms = USUAL_FRAME_MS  # how long the next duties are likely to last
         self.measuring = False  # from `begin` until the brake
         self._odd_frames = 0
         self._state = _BRAKED
@@ -176,7 +176,7 @@ class Drive:
         """Follows frames that stay longer or shorter, but not one pause."""
         self._odd_frames += 1
         if self._odd_frames > _ODD_FRAMES_IGNORED:
-            self.frame_ms = self.frame_ms + min(dt_ms, _LONGEST_FRAME_MS) >> 1
+            self.frame_ms = self.frame_ms + 3 * min(dt_ms, _LONGEST_FRAME_MS) + 2 >> 2
             self.left.set_frame(self.frame_ms)
             self.right.set_frame(self.frame_ms)
 
@@ -199,8 +199,7 @@ class Drive:
         )
         forward.speed_mm_s += forward.change_mm_s
         turn.speed_mm_s += turn.change_mm_s
-        limit = self._limit
-        if -limit <= left <= limit and -limit <= right <= limit:
+        if -self._limit <= left <= self._limit and -self._limit <= right <= self._limit:
             self.left.power(left)
             self.right.power(right)
         else:

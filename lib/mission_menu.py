@@ -17,7 +17,7 @@ def play_menu(session: "Session", missions: "list[tuple[str, Callable[[], object
         if not (isinstance(mission, (tuple, list)) and len(mission) == 2 and callable(mission[1])):
             raise ValueError('missions should be a list of names and functions, such as [("crane", crane)]')
     robot = session._live()
-    session._finish_moving()
+    session._play(session._finishing())
     session._log.finish(None)
     index = 0
     while True:
@@ -32,7 +32,7 @@ def play_menu(session: "Session", missions: "list[tuple[str, Callable[[], object
         stopped = None
         try:
             function()
-            session._finish_moving()
+            session._play(session._finishing())
         except Fault as error:
             if not robot.buttons.pressed:
                 raise

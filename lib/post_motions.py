@@ -15,7 +15,8 @@ _CLEAR_DEG = const(95)  # this far round, even the widest beam has left a post t
 _WIDEST_ECHO_DEG = const(135)
 _STEP_DEG = const(4)  # between two readings, while an edge is sought
 _SILENT_READINGS = const(3)  # running; fewer may be lost echoes
-_CONFIRMING_READINGS = const(5)  # a true echo comes again within this many
+_ECHOES_ALIKE = const(3)  # so many among ...
+_READINGS_KEPT = const(5)  # ... the last so many readings are a true echo
 _SAME_ECHO_MM = const(45)
 _SAME_POST_MM = const(130)
 _DARK_MS = const(500)  # signals are lost in spells of 100 ms; five running are one in 100 000 on a bad day
@@ -66,7 +67,7 @@ class _Ear:
         self._near_mm = near_mm
         self._has_heard = False
         self._silent = 0
-        self._echoes: "list[tuple[int, int, float]]" = []  # each one's count, reading_mm and heading_deg
+        self._recent: "list[tuple[int, float]]" = []  # each reading, and the heading that it was taken on
         self.edge_deg = 0.0
 
     def sweep(self, to_deg: float, step_deg: int, judge: "Watch") -> "Steps":
@@ -74,7 +75,7 @@ class _Ear:
         sonar = robot.front_sonar
         count = sonar.count
         self._silent = 0
-        self._echoes = []
+        self._recent = []
 
         def watch() -> "str | None":
             nonlocal count
@@ -93,18 +94,17 @@ class _Ear:
         return "left" if self._has_heard and self._silent >= _SILENT_READINGS else None
 
     def has_entered(self) -> "str | None":
-        """An echo counts once another like it follows: a false one stands alone."""
+        """An echo counts once others like it follow. False ones, as from the other sonar, are scattered."""
         sonar = self._robot.front_sonar
-        if sonar.reading_mm >= self._near_mm or sonar.is_doubtful:
+        if sonar.is_doubtful:
             return None
-        for count, reading_mm, heading_deg in self._echoes:
-            is_recent = sonar.count - count <= _CONFIRMING_READINGS or sonar.may_hold
-            if is_recent and abs(sonar.reading_mm - reading_mm) < _SAME_ECHO_MM:
-                self.edge_deg = heading_deg
-                return "entered"
-        heading_deg = self._robot.odometry.heading_deg(sonar.taken_from)
-        self._echoes.append((sonar.count, sonar.reading_mm, heading_deg))
-        return None
+        self._recent = self._recent[1 - _READINGS_KEPT :]
+        self._recent.append((sonar.reading_mm, self._robot.odometry.heading_deg(sonar.taken_from)))
+        alike = [echo for echo in self._recent if abs(echo[0] - sonar.reading_mm) < _SAME_ECHO_MM]
+        if sonar.reading_mm >= self._near_mm or len(alike) < _ECHOES_ALIKE:
+            return None
+        self.edge_deg = alike[0][1]
+        return "entered"
 
 
 def confirm_dark(robot: "Robot", number: int, back_off_mm: float = 0) -> "Steps":

@@ -60,8 +60,8 @@ class Session:
 
     def __exit__(self, _kind: "Any", error: "BaseException | None", _trace: "Any") -> None:
         try:
-            if error is None:
-                self._finish_moving()
+            if error is None and self._attachments:
+                self._play(self._finishing())
         except BaseException as late_error:
             error = late_error
             raise
@@ -99,10 +99,11 @@ class Session:
         self._started_ms = robot.now_ms
         self._log.start(name)
 
-    def _finish_moving(self) -> None:
+    def _finishing(self) -> "Work":
+        """Brakes the wheels, and lets the attachments end their moves."""
         self._live().drive.brake()
         for attachment in self._attachments.values():
-            attachment.wait()
+            yield from attachment._moving()
 
     def _stop_motors(self) -> None:
         self._live().drive.brake()

@@ -23,6 +23,7 @@ _LOOK_AHEAD_MM = const(60)  # it steers at the track this far on ...
 _LOOK_AHEAD_S = 0.45  # ... or this long ahead, if that is further. Any nearer, and it would weave
 _LANDING_MM = const(15)  # the landing begins this far, and a frame, before it must brake ...
 _LANDING_SHARE = 0.7  # ... which takes at most this share of speed² ÷ ramp
+_EARLY_SHARE = 0.42  # of a change of bend, that is made before the bend: a little under half
 _PATIENCE_MS = const(2000)
 
 
@@ -118,12 +119,12 @@ class Track:
             speed_mm_s = self._limits[-1]
         else:
             speed_mm_s = self._speed_mm_s(self._index, left_mm)
-            # The wheels take time to change to the next bend, so they begin half of that time early.
+            # The wheels take time to change to the next bend, so they begin early.
             next_bend = pieces[self._index + 1][4]
             bend_mm_s = drive.top_speed_mm_s(self._power_pct) / (1 + abs(next_bend) * drive.mm_per_deg)
             exit_mm_s = min(now_mm_s, self._exits[self._index], bend_mm_s)
             change_s = 2 * exit_mm_s * abs(next_bend - bend) * drive.mm_per_deg / ramp_mm_s2
-            if left_mm < exit_mm_s * change_s / 2:
+            if left_mm < _EARLY_SHARE * exit_mm_s * change_s:
                 bend = next_bend
                 speed_mm_s = min(speed_mm_s, self._limits[self._index + 1])
         aim_deg = piece[2] + self._along_mm * piece[4]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from lib.tracks import Piece
 
 _THERE_MM = const(5)  # nearer than this, the direction to a place means little
-_CUT_MM = const(14)  # a rounded corner passes this near to its waypoint
+_CUT_MM = const(12)  # an arc passes this near to its waypoint; easing into it cuts a few mm more
 _IN_LINE_DEG = const(2)  # such a corner is not worth stopping for
 _SHARPEST_DEG = const(125)  # and a sharper one than this is quicker on the spot
 

@@ -12,6 +12,7 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Settings
 
+USUAL_FRAME_MS = const(24)  # until frames are seen to differ
 _FASTEST_MM_S = const(5000)  # keeps the sums below within small integers
 _MEND_MS = const(30)  # lost way is made up over a frame and this much: encoders and duties both come late
 _WORTH_A_PULSE_PCT = const(55)  # of a pulse's travel. Being less far out than this, a pulse would not help
@@ -38,7 +39,7 @@ class Wheel:
         self._ticks = self._fraction = 0
         self.pulse = _LEAST_PULSE
         self.limit_pct = 100
-        self._frame_ms = 20
+        self._frame_ms = USUAL_FRAME_MS
         self._dt_ms = self._skips = 0
         self.stalled = False
         self._strength = self._sluggishness = 1.0  # its true speed and lag, against the robot file's

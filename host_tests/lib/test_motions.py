@@ -1,11 +1,11 @@
 """Each motion, and each way that it ends. tools/benchmarks/motions.py has the figures of 100 runs."""
 
 import math
-from itertools import pairwise
+from itertools import cycle, islice, pairwise, product
 
 import pytest
 
-from benchmarks.motions import MOTIONS, STANDARD, Bench
+from benchmarks.motions import FLAT_BATTERY, GYM, MOTIONS, STANDARD, Bench
 from posthunt.arena import Post
 from posthunt.checks.tape import off_post_deg
 from posthunt.robot_file import load_robot
@@ -20,19 +20,19 @@ def bench_with(*places, robot="ev3", level=LEVELS["ideal"], seed=0):
 
 
 def play(bench, module, name, *args, **keywords):
-    """Plays a motion itself, with none of the waiting that the API puts round it."""
-    motion = getattr(bench.firmware.load(module), name)
-    outcome = bench.rover._play(motion(bench.rover._robot, *args, **keywords))
+    outcome = bench.play(module, name, *args, **keywords)
     assert not any(wheel.duty_pct for wheel in bench.world.wheels.values())
     return outcome
 
 
-@pytest.mark.parametrize("hub", HUBS)
 @pytest.mark.parametrize("name", MOTIONS)
-def test_a_motion_keeps_its_bound(name, hub):
-    # The bounds allow a miss in twenty, so the middle one of three runs is held to them.
-    errors = sorted(MOTIONS[name].error(load_robot(hub), STANDARD, seed) for seed in range(3))
-    assert errors[1] <= MOTIONS[name].bound
+def test_a_motion_keeps_its_bound_in_every_one_of_twenty_runs(name):
+    # A motion that failed one run in five would pass this one time in 87.
+    kinds = cycle(product([STANDARD, FLAT_BATTERY], map(load_robot, HUBS)))
+    errors = [
+        MOTIONS[name].error(robot, level, seed) for seed, (level, robot) in enumerate(islice(kinds, 20))
+    ]
+    assert max(errors) <= MOTIONS[name].bound, errors
 
 
 @pytest.mark.parametrize("name", ["straight", "turn"])
@@ -40,7 +40,7 @@ def test_a_move_of_nothing_is_done_at_once(name):
     bench = bench_with()
     began_ms = bench.world.now_ms
     assert play(bench, "lib.motions", name, 0) == "done"
-    assert bench.world.now_ms - began_ms <= 24  # the frame in which it was asked for
+    assert bench.world.now_ms - began_ms <= 32  # the frame in which it was asked for
     assert bench.world.judge.moving_ms == 0
 
 
@@ -171,3 +171,28 @@ def test_a_lost_signal_is_not_taken_for_a_dark_post(hub, lost_ms, outcome):
 @pytest.mark.parametrize("hub", HUBS)
 def test_another_posts_light_does_not_keep_this_one_lit(hub):
     assert bench_with((300, 0), robot=hub).rover.confirm_dark(2) == "dark"
+
+
+@pytest.mark.parametrize("aside_mm", [-70, 60])
+def test_square_up_copes_with_a_wide_slow_sonar_that_holds_its_echo(aside_mm):
+    level = STANDARD.changed(
+        narrowest_sonar_deg=35, widest_sonar_deg=35, sonar_refresh_ms=(100, 100), held_echo_runs_pct=100
+    )
+    bench = bench_with((175, aside_mm), level=level)
+    assert bench.rover.square_up() == "done"
+    assert abs(off_post_deg(bench.pose(), Post(number=1, x_mm=175, y_mm=aside_mm, facing_deg=0))) < 6
+
+
+@pytest.mark.parametrize("lit", [False, True])
+def test_light_that_bounces_from_other_posts_decides_nothing(lit):
+    level = GYM.changed(bounced_ir_pct=(5, 5))
+    name = f"confirm dark, {'lit' if lit else 'dark'} post"
+    assert [MOTIONS[name].error(load_robot("spike"), level, seed) for seed in range(3)] == [0, 0, 0]
+
+
+def test_a_post_that_is_near_does_not_keep_the_robot_from_reversing():
+    bench = bench_with((300, 0))
+    assert bench.rover.sonar_mm() < 300
+    assert bench.rover.straight(-150, near_mm=300) == "done"
+    assert play(bench, "lib.motions", "straight", -150, near_mm=600) == "done"
+    assert bench.pose()[0] == pytest.approx(-300, abs=4)

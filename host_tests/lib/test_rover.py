@@ -297,6 +297,16 @@ def test_the_robot_stands_still_while_a_sensor_warms_up_and_then_drives_on(robot
         (lambda rover: rover.go_to(0, math.inf, via=[(100, 0)]), "y_mm"),
         (lambda rover: rover.set_duties(30, 101), "right_pct"),
         (lambda rover: rover.sonar_mm("right"), "side"),
+        (lambda rover: rover.turn_to("north"), "heading_deg"),
+        (lambda rover: rover.go_to(100, 0, heading_deg=math.nan), "heading_deg"),
+        (lambda rover: rover.correct(y_mm="70"), "y_mm"),
+        (lambda rover: rover.straight(100, speed_mm_s=-100), "speed_mm_s"),
+        (lambda rover: rover.turn(90, timeout_ms=-1), "timeout_ms"),
+        (lambda rover: rover.straight(100, until=rover.on_line()), "until"),
+        (lambda rover: rover.follow_line(100, "middle"), "edge"),
+        (lambda rover: rover.reflection_pct("left"), "name"),
+        (lambda rover: rover.missions([("crane", None)]), "missions"),
+        (lambda rover: rover.missions([]), "missions"),
     ],
 )
 def test_a_bad_argument_is_named_before_anything_moves(call, named):

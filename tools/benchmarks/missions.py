@@ -51,10 +51,12 @@ def table(start: Sequence[float], floor_pct: int = 85, lines: Sequence[Sequence[
     )
 
 
-def trace(bench: Bench, ahead_mm: float = 0) -> list[Point]:
-    """A list that fills with the true place of a point on the robot's middle line."""
+def trace(bench: Bench, ahead_mm: float = 0, right_mm: float = 0) -> list[Point]:
+    """A list that fills with the true place of a point on the robot."""
     world, places = bench.world, []
-    world.every(world.now_ms + 1, 8, lambda: places.append(world.chassis.where_is((ahead_mm, 0, 0))[:2]))
+    world.every(
+        world.now_ms + 1, 8, lambda: places.append(world.chassis.where_is((ahead_mm, right_mm, 0))[:2])
+    )
     return places
 
 
@@ -77,7 +79,7 @@ def example_miss_mm(squaring: bool, robot: RobotSpec, level: Level, seed: int) -
         fault = simulation.run(program).fault
     assert arena.goal
     miss_mm, miss_deg = arena.goal.miss(*simulation.world.chassis.pose())
-    return miss_mm if abs(miss_deg) <= arena.goal.within_deg and not fault else math.inf
+    return miss_mm if abs(miss_deg) <= (arena.goal.within_deg or 180) and not fault else math.inf
 
 
 def in_a_line_ratio(robot: RobotSpec, level: Level, seed: int) -> float:
@@ -128,7 +130,7 @@ def line_stray_mm(robot: RobotSpec, level: Level, seed: int) -> float:
     bend = [(800 + BEND_MM * math.sin(at), 570 + way * BEND_MM * (1 - math.cos(at))) for at in angles]
     line = [(300, 570), *bend, (300, bend[-1][1])]
     bench = Bench(robot, level, seed, table=table((400, 570, 0), floor_pct, [line]))
-    path = trace(bench, robot.sensors.floor_ahead_mm)
+    path = trace(bench, robot.sensors.floor_ahead_mm, robot.sensors.floor_right_mm)
     if bench.rover.follow_line(1100, edge, speed_mm_s=200) != "done" or abs(bench.pose()[2] - way * 180) > 20:
         return math.inf
     dense = [
