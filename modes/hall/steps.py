@@ -72,8 +72,10 @@ def grip(robot: "Robot", run: "Notes") -> "Steps":
 
 
 def friction(robot: "Robot", run: "Notes") -> "Steps":
-    """Raises the duty of a spin, a point at a time, until the wheels turn."""
+    """Raises the duty of a spin, a point at a time, until the wheels turn. The sonar listens meanwhile."""
     yield from come_to_rest(robot)
+    ear, began_ms = run.ears[0], robot.now_ms
+    ear.expected_mm, ear.wavers = round(_surface_mm(robot, run)) - ear.ahead_mm, 0
     turned_before = False  # one step is no proof: the last move's final creep can look the same
     for duty_pct in range(1, _MOST_FRICTION_PCT):
         left, right = robot.pose.snapshot[:2]
@@ -84,6 +86,7 @@ def friction(robot: "Robot", run: "Notes") -> "Steps":
             run.measured["friction_pct"] = duty_pct - 1
             break
         turned_before = turned
+    run.measured["ms_per_waver"] = (robot.now_ms - began_ms) // max(ear.wavers, 1)
     yield from come_to_rest(robot)
     return "done"
 

@@ -20,6 +20,7 @@ _SPRINT_FITS_MS = 3  # the sprint keeps to the model within this much travel, or
 _NARROWEST_DEG = 7  # a narrower "beam" was a few stray readings
 _WIDEST_SWEPT_DEG = 110  # a wider echo may run on past the sweep's ends
 _SWEEPS_AGREE = 0.22  # of the width: either is a refresh too long or too short by chance
+_LIVELY_REFRESHES = 1.8  # a sonar at rest that changes this often shows by its changes that it still hears
 _AT_RANGE = 0.88  # a sonar that hears the post at this share of its range needs no further test
 _WIDEST_BRACKET = 1.3  # of where it was not heard to where it was, so that midway is within 14 % of both
 _LEAST_CONTRAST_PCT = 15
@@ -132,6 +133,14 @@ def _grip(measured: Mapping[str, int]) -> Told:
 def _beam(own: Mapping[str, int], ahead_mm: float, setup: Setup) -> Told:
     if "echo_cdeg_1" not in own or "echo_cdeg_0" not in own or "post_mm" not in own:
         return None
+    is_steady = own.get("ms_per_waver", 0) > _LIVELY_REFRESHES * own.get("refresh_ms", 0)
+    if own.get("holds") and is_steady:
+        heard_it = own["echo_cdeg_0"] or "heard_mm" in own
+        return (
+            "it repeats lost echoes, and too many true ones to tell them apart"
+            if heard_it
+            else "it heard no post"
+        )
     widths_deg = [own["echo_cdeg_0"] / 100, own["echo_cdeg_1"] / 100]
     # Where the post's centre lay, seen from the sensor, when its rim came to the beam's edge.
     turned_rad = math.radians(mean(widths_deg) / 2)
@@ -143,8 +152,6 @@ def _beam(own: Mapping[str, int], ahead_mm: float, setup: Setup) -> Told:
     rim_rad = math.asin(radius_mm / max(math.hypot(along_mm, aside_mm), radius_mm))
     half_deg = math.degrees(math.atan2(aside_mm, along_mm) - rim_rad)
     if half_deg < _NARROWEST_DEG or max(widths_deg) - min(widths_deg) > _SWEEPS_AGREE * mean(widths_deg):
-        if own.get("holds") and "heard_mm" in own:
-            return "it repeats lost echoes, and too many true ones to tell them apart"
         return "the two sweeps did not hear the same post"
     return "its beam is wider than the sweep" if max(widths_deg) > _WIDEST_SWEPT_DEG else half_deg
 
