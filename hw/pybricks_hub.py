@@ -81,8 +81,11 @@ class PybricksHub:
     def _check_cable(self, port: Port) -> None:
         """Raises OSError if the port is empty, on a hub that can tell."""
 
-    def start_tick(self, handler: "Callable[[int], None]") -> None:
+    def start_tick(
+        self, handler: "Callable[[int], None]", on_lost: "Callable[[], None] | None" = None
+    ) -> None:
         self._handler = handler
+        self._on_lost = on_lost
         self._due_ms = self._time() + _TICK_MS
 
     def wait_tick(self, not_before_ms: int = 0) -> int:
@@ -100,8 +103,16 @@ class PybricksHub:
             self._due_ms += _TICK_MS
             if now_ms >= self._due_ms:
                 self._due_ms = now_ms + _TICK_MS  # a missed tick is dropped, not made up in a burst
-            self._handler(now_ms)
+            self._tick(now_ms)
         return now_ms
+
+    def _tick(self, now_ms: int) -> None:
+        try:
+            self._handler(now_ms)
+        except OSError:
+            if not self._on_lost:
+                raise
+            self._on_lost()
 
     def set_duties(self, left_pct: int, right_pct: int) -> None:
         self._motors["left_motor"].dc(left_pct)

@@ -39,6 +39,7 @@ threshold(4096)
 
 class Hub(TimerHub):
     longest_log_s = 300
+    encoder_ms = 10
     gyro_step_cdeg = 100
 
     def __init__(self, settings: "type[Settings]"):
@@ -72,8 +73,12 @@ class Hub(TimerHub):
         reverse = {"left_motor": settings.left_reversed, "right_motor": settings.right_reversed}
         return _open_motor(socket, reverse.get(part, False))
 
-    def start_tick(self, handler: "Callable[[int], None]") -> None:
-        self._timer = Timer(-1, mode=Timer.PERIODIC, period=_TICK_MS, callback=self._timer_callback(handler))
+    def start_tick(
+        self, handler: "Callable[[int], None]", on_lost: "Callable[[], None] | None" = None
+    ) -> None:
+        self._timer = Timer(
+            -1, mode=Timer.PERIODIC, period=_TICK_MS, callback=self._timer_callback(handler, on_lost)
+        )
 
     def set_duties(self, left_pct: int, right_pct: int) -> None:
         if self._error is None:

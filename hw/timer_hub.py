@@ -29,10 +29,13 @@ class TimerHub:
         self._tick_ms = self._seen_ms = 0
         self._lines: "list[str]" = []
 
-    def _timer_callback(self, handler: "Callable[[int], None]") -> "Callable[[Any], None]":
+    def _timer_callback(
+        self, handler: "Callable[[int], None]", on_lost: "Callable[[], None] | None"
+    ) -> "Callable[[Any], None]":
         """A closure, since its variables are quicker to reach than attributes or globals."""
         began_ms = self._began_ms
         clock = ticks_ms
+        self._on_lost = on_lost
         self._tick_ms = self._seen_ms = self.clock_ms()
 
         def on_timer(_timer: "Any") -> None:
@@ -40,12 +43,21 @@ class TimerHub:
                 self._tick_ms = now_ms = (clock() - began_ms) & _CLOCK_MASK
                 handler(now_ms)
             except BaseException as error:
-                # The timer would print this and drop it, Ctrl-C included, while the main loop drove on.
-                if not isinstance(self._error, KeyboardInterrupt):
-                    self._error = error
-                self._brake_all()
+                self._catch(error)
 
         return on_timer
+
+    def _catch(self, error: BaseException) -> None:
+        """The timer would print it and drop it, Ctrl-C included, while the main loop drove on."""
+        if self._on_lost and isinstance(error, OSError):
+            try:
+                self._on_lost()
+                return
+            except BaseException as worse:
+                error = worse
+        if not isinstance(self._error, KeyboardInterrupt):
+            self._error = error
+        self._brake_all()
 
     def _brake_all(self) -> None:
         raise NotImplementedError

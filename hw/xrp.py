@@ -26,6 +26,7 @@ _GAUGES_MS = const(500)  # a console cannot be read any faster
 
 class Hub(TimerHub):
     longest_log_s = 1800
+    encoder_ms = 0
     gyro_step_cdeg = 1
 
     def __init__(self, settings: "type[Settings]"):
@@ -62,13 +63,15 @@ class Hub(TimerHub):
         gpio = int(settings.ports[part][len("GP") :])
         return receivers_reader(gpio) if kind == "ir" else switch_reader(gpio)
 
-    def start_tick(self, handler: "Callable[[int], None]") -> None:
+    def start_tick(
+        self, handler: "Callable[[int], None]", on_lost: "Callable[[], None] | None" = None
+    ) -> None:
         def tick(now_ms: int) -> None:
             if self._gyro is not None:
                 self._gyro.sample(now_ms)
             handler(now_ms)
 
-        callback = self._timer_callback(tick)
+        callback = self._timer_callback(tick, on_lost)
         self._timer = Timer(-1, mode=Timer.PERIODIC, period=_TICK_MS, callback=callback, hard=True)
 
     def wait_tick(self, not_before_ms: int = 0) -> int:

@@ -96,26 +96,29 @@ class Gyro:
 
     def poll(self, snapshot: "Snapshot", now_ms: int) -> bool:
         """True if it has moved the heading since that snapshot."""
-        if not self.device.connected:
-            return False
-        read = self.device.reader
-        try:
-            self.reading = reading = read()
-        except OSError:  # no reason to stop, as it is for other cables
-            self.device.connected = False
-            self._drop("no " + self.device.name)
+        if not (self.device.connected and self._read()):
             return False
         heading = self.heading
         if heading:
-            heading.update(reading, snapshot, now_ms)
+            if heading.update(self.reading, snapshot, now_ms):
+                heading.judge(snapshot, now_ms)
             if heading.fault:
                 self._drop("gyro " + heading.fault)
         elif self._resting:
             if not self._hub.rest() or snapshot[:2] != self._ticks:
                 self._ticks = snapshot[:2]
                 self._bias.disturb()
-            self._bias.update(reading, now_ms)
+            self._bias.update(self.reading, now_ms)
         return self._odometry.twist_mdeg != snapshot[4]
+
+    def _read(self) -> bool:
+        try:
+            self.reading = self.device.reader()
+        except OSError:  # no reason to stop, as it is for other cables
+            self.device.connected = False
+            self._drop("no " + self.device.name)
+            return False
+        return True
 
     def _drop(self, fault: str) -> None:
         self.heading = None

@@ -87,41 +87,43 @@ class Heading:
         self._slips = Streak()
         self._drifts = Streak()
 
-    def update(self, reading: "tuple[int, int]", snapshot: "Snapshot", now_ms: int) -> None:
-        """Once a frame. Most frames bring a coarse gyro no news, and cost little."""
-        angle_cdeg, rate_cdeg_s = reading
+    def update(self, reading: "tuple[int, int]", snapshot: "Snapshot", now_ms: int) -> bool:
+        """Once a frame. True when `judge` is due: the caller calls it, since the hub's stack is small."""
+        rate_cdeg_s = reading[1]
         if rate_cdeg_s != self._reading[1]:
             self._changed_ms = self._rate_changed_ms = now_ms
-        if angle_cdeg != self._reading[0]:
+        if reading[0] != self._reading[0]:
             self._unseen_udeg = 0
             self._changed_ms = now_ms
             if (
                 -_QUICK_CDEG_S < rate_cdeg_s < _QUICK_CDEG_S
-                or abs(angle_cdeg - self._reading[0]) > _JUMP_CDEG
+                or abs(reading[0] - self._reading[0]) > _JUMP_CDEG
             ):
                 self._correct(reading, snapshot, now_ms)
         elif not -_RATE_NOISE_CDEG_S <= rate_cdeg_s <= _RATE_NOISE_CDEG_S and not self._has_stalled():
             self._unseen_udeg += 10 * rate_cdeg_s * min(now_ms - self._read_ms, _GLANCE_MS)
         self._reading = reading
         self._read_ms = now_ms
-        if now_ms - self._glance[0] >= _GLANCE_MS and not self.fault:
-            self._judge(snapshot, now_ms)
+        return now_ms - self._glance[0] >= _GLANCE_MS and not self.fault
 
     def _has_stalled(self) -> bool:
         return not -_STALLED_UDEG < self._unseen_udeg < _STALLED_UDEG
 
     def _correct(self, reading: "tuple[int, int]", snapshot: "Snapshot", now_ms: int) -> None:
         self._agreed_deg = self._odometry.wheels_deg(snapshot)
-        apart_deg = self._first_deg - self._agreed_deg - self._twist_deg
-        apart_deg += self._deg_per_cdeg * (
-            reading[0] - self._first_cdeg - self._bias_cdeg_ms * (now_ms - self._first_ms)
+        apart_deg = (
+            (reading[0] - self._first_cdeg - self._bias_cdeg_ms * (now_ms - self._first_ms))
+            * self._deg_per_cdeg
+            + self._first_deg
+            - (self._agreed_deg + self._twist_deg)
         )
         slack_deg = self._half_step_deg + abs(reading[1]) * _OUT_OF_STEP_MS / 100000
         if not -slack_deg <= apart_deg <= slack_deg:
             if 100 * abs(apart_deg) > _JUMP_CDEG and self._has_jumped(reading, now_ms):
                 self._drop("jumped", 0)
                 return
-            self._twist(apart_deg - slack_deg if apart_deg > 0 else apart_deg + slack_deg)
+            self._twist_deg += apart_deg - slack_deg if apart_deg > 0 else apart_deg + slack_deg
+            self._odometry.set_twist(round(self._twist_deg * 1000))
         if self._changed_ms == now_ms:
             self._sound_twist_deg = self._twist_deg
 
@@ -130,7 +132,7 @@ class Heading:
         most_cdeg = max(abs(reading[1]), abs(self._reading[1])) / 1000 * (now_ms - self._read_ms)
         return abs(reading[0] - self._reading[0]) > most_cdeg + _JUMP_CDEG
 
-    def _judge(self, snapshot: "Snapshot", now_ms: int) -> None:
+    def judge(self, snapshot: "Snapshot", now_ms: int) -> None:
         if now_ms - self._changed_ms <= self._trusted_ms and not self._has_stalled():
             self._correct(self._reading, snapshot, now_ms)  # an angle that stands still is news too
             wheels_deg = self._agreed_deg
@@ -179,8 +181,5 @@ class Heading:
     def _drop(self, fault: str, misled_deg: float) -> None:
         self.fault = fault
         self.slipping = False
-        self._twist(-misled_deg)
-
-    def _twist(self, angle_deg: float) -> None:
-        self._twist_deg += angle_deg
+        self._twist_deg -= misled_deg
         self._odometry.set_twist(round(self._twist_deg * 1000))

@@ -26,6 +26,7 @@ class Hub(Protocol):
     blinks: bool  # True: IR is light on two pins. False: IR is a seeker with channels.
     has_files: bool  # True: every log is written when its run ends. False: only on request.
     longest_log_s: int  # how much of a run the heap has room to record
+    encoder_ms: int  # how often the encoders are refreshed; 0 for at once
     gyro_step_cdeg: int  # the gyro's angle moves in steps of this many hundredths of a degree
 
     def open(self, part: str) -> Callable[[], Any]:
@@ -41,10 +42,10 @@ class Hub(Protocol):
         The gyro reads (angle_cdeg, rate_cdeg_s): whole hundredths of a degree, clockwise as seen from
         above, from anywhere and never wrapped. Its mounting is allowed for; its scale and drift are not.
         """
-    def start_tick(self, handler: Callable[[int], None]) -> None:
-        """From now on, calls `handler(now_ms)` every 4 ms."""
+    def start_tick(self, handler: Callable[[int], None], on_lost: Callable[[], None] | None = None) -> None:
+        """From now on, calls `handler(now_ms)` every 4 ms, and `on_lost()` when that raises OSError."""
     def wait_tick(self, not_before_ms: int = 0) -> int:
-        """Waits for the next tick that is not too early, and returns its time. Raises what the handler raised."""
+        """Waits for the first new tick not before then; returns its time. Raises what the handler did."""
     def clock_ms(self) -> int:
         """The time now, on the tick's clock. A hub with no timer runs the tick here, if one is due."""
     def set_duties(self, left_pct: int, right_pct: int) -> None: ...

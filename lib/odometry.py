@@ -68,7 +68,7 @@ class Odometry:
         It runs on top of whatever it interrupts, so it keeps to few locals: the hub's stack is small.
         """
         if ((left + self._limit) | (right + self._limit)) & self._high_bits:  # is either beyond ±limit?
-            self._update_in_parts(left, right, self._limit - 1)
+            self._update_in_parts(left, right)
             return
         self.left_ticks += left
         self.right_ticks += right
@@ -80,9 +80,9 @@ class Odometry:
         # The chord of an arc points along the heading half-way through it.
         angle = (self._angle - (angle >> 1) + self._twist) % _TURN
 
-        fine = self._travel_carry + left * self._left_travel + right * self._right_travel
-        self._travel_carry = fine & _CARRY_MASK
-        travel = fine >> _CARRY_BITS
+        travel = self._travel_carry + left * self._left_travel + right * self._right_travel
+        self._travel_carry = travel & _CARRY_MASK
+        travel >>= _CARRY_BITS
 
         # Within a slot of the tables, the sine and the cosine each change at the rate of the other.
         fine = _SINES[angle >> _SLOT_BITS] * (angle & _SLOT_MASK) >> _RADIAN_BITS
@@ -94,9 +94,9 @@ class Odometry:
         self._y_carry = fine & _PLACE_MASK
         self._y += fine >> _PLACE_BITS
 
-    def _update_in_parts(self, left: int, right: int, most: int) -> None:
+    def _update_in_parts(self, left: int, right: int) -> None:
         """After a long gap between readings, follows the same arc in steps that cannot overflow."""
-        parts = max(abs(left), abs(right)) // most + 1
+        parts = max(abs(left), abs(right)) // (self._limit - 1) + 1
         left_owed = right_owed = parts // 2
         for _ in range(parts):
             left_owed += left

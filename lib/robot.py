@@ -29,7 +29,7 @@ EXTRAS = ("second_floor", "gyro")  # no program asks for these: they are used if
 
 _DUE_MS = const(22)  # the first tick after this begins the next frame
 _LATE_MS = const(34)
-_LEAST_SPARE_MS = const(6)  # the chores get this much, even in a frame that is already late
+_LEAST_SPARE_MS = const(12)  # the chores get this much, even in a frame that is already late
 _LONGEST_FRAME_MS = const(250)  # a longer gap was a pause, which neither ramps nor time-outs should count
 _RECONNECT_MS = const(2000)
 _RETRY_MS = const(100)
@@ -75,18 +75,21 @@ class Robot:
         self._polled: "list[Sonar | Threshold | Infrared]" = []
         self._motors = devices["left_motor"], devices["right_motor"]
         self._driving = False  # both motors were there when the devices were last opened
-        self._tick = Tick(self._motors[0], self._motors[1], self.odometry, self.ir)
-        hub.start_tick(self._tick.run)
+        self._tick = Tick(self._motors[0], self._motors[1], self.odometry, self.ir, hub.encoder_ms)
+        hub.start_tick(self._tick.run, self._tick.lose)
 
     def sense(self) -> None:
         """Does chores until the next frame is due, and then reads the sensors."""
         self._do_chores()
-        self._begin_frame(self.hub.wait_tick(self.now_ms + _DUE_MS))
+        try:
+            self._begin_frame(self.hub.wait_tick(self.now_ms + _DUE_MS))
+        except Unplugged:
+            self._reconnect()
 
     def act(self) -> None:
         """Writes the motors."""
         try:
-            self.drive.step(self.pose.snapshot, self.dt_ms)
+            self.drive.step()
         except OSError:
             self.drive.pause()  # a motor's cable: the tick's next read tells which
 
@@ -97,7 +100,10 @@ class Robot:
             self.pose.refresh()
             self.buttons.forget()
             return
-        self._begin_frame(now_ms)
+        try:
+            self._begin_frame(now_ms)
+        except Unplugged:
+            self._reconnect()
         self.act()
         for chore in self.chores:
             chore()
@@ -117,25 +123,21 @@ class Robot:
                     return
 
     def _begin_frame(self, now_ms: int) -> None:
-        dt_ms = now_ms - self.now_ms
-        if dt_ms >= _LATE_MS:
+        self.dt_ms = now_ms - self.now_ms
+        if self.dt_ms >= _LATE_MS:
             self.late_frames += 1
-            dt_ms = min(dt_ms, _LONGEST_FRAME_MS)
-        self.dt_ms = dt_ms
+            self.dt_ms = min(self.dt_ms, _LONGEST_FRAME_MS)
         self.now_ms = now_ms
         snapshot = self.odometry.snapshot()
         if self.gyro and self.gyro.poll(snapshot, now_ms):
             snapshot = self.odometry.snapshot()
         self.pose.begin_frame(snapshot, now_ms)
         self.buttons.poll()
-        try:
-            for sensor in self._polled:
-                sensor.poll(now_ms)
-        except Unplugged:
-            self._reconnect()
+        for sensor in self._polled:
+            sensor.poll(now_ms)
         if self._driving and not self._tick.counting:
-            self._reconnect()
-        self.drive.sense(self.pose.snapshot, self.dt_ms)
+            raise Unplugged
+        self.drive.sense(snapshot, self.dt_ms)
 
     def stand_by(self) -> None:
         """Call it with the motors off, before waiting for the start: the gyro learns its bias meanwhile."""
@@ -220,6 +222,7 @@ class Robot:
             self.loose_cable = lost[0].name
             lost = self._lost_devices()
         self.pose.refresh()
+        self.drive.sense(self.pose.snapshot, self.dt_ms)
 
     def _lost_devices(self) -> "list[Device]":
         """Never the gyro, since the wheels can do its job."""

@@ -8,8 +8,6 @@ from micropython import const
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from lib.device import Device
     from lib.infrared import Infrared
     from lib.odometry import Odometry
@@ -18,13 +16,22 @@ TICK_MS = const(4)
 
 
 class Tick:
-    def __init__(self, left_motor: "Device", right_motor: "Device", odometry: "Odometry", ir: "Infrared"):
+    def __init__(
+        self,
+        left_motor: "Device",
+        right_motor: "Device",
+        odometry: "Odometry",
+        ir: "Infrared",
+        encoder_ms: int,
+    ):
         self._left_motor = left_motor
         self._right_motor = right_motor
         self._update = odometry.update
         self._ir = ir
         self._receivers = ir.device if ir.meters else None
-        self._lit = False
+        self._devices = (left_motor, right_motor, ir.device) if ir.meters else (left_motor, right_motor)
+        self._slow_encoders = encoder_ms >= 2 * TICK_MS  # so the tick after a change can bring none
+        self._no_news = self._lit = False
         self._left_count = self._right_count = 0
         self.counting = False  # both motors answer
 
@@ -38,31 +45,31 @@ class Tick:
         self.counting = True
 
     def run(self, now_ms: int) -> None:
-        # A function is called sooner from a local name than as a method.
-        read = None
-        try:
-            if self.counting:
-                read = self._left_motor.reader
-                left = read()
-                read = self._right_motor.reader
-                right = read()
-                if left != self._left_count or right != self._right_count:
-                    self._update(left - self._left_count, right - self._right_count)
-                    self._left_count = left
-                    self._right_count = right
-            if self._receivers and self._receivers.connected:
-                read = self._receivers.reader
-                light = read()
-                if light or self._lit:
-                    self._lit = self._ir.sample(light, now_ms)
-        except OSError:
-            self._lose(read)
+        # No `try` here, which would put each call's frame on the heap: the hub has one, and calls `lose`.
+        # And a function is called sooner from a local name than as a method.
+        if self._no_news:
+            self._no_news = False
+        elif self.counting:
+            read = self._left_motor.reader
+            left = read()
+            read = self._right_motor.reader
+            right = read()
+            if left != self._left_count or right != self._right_count:
+                self._update(left - self._left_count, right - self._right_count)
+                self._left_count = left
+                self._right_count = right
+                self._no_news = self._slow_encoders
+        if self._receivers and self._receivers.connected:
+            read = self._receivers.reader
+            light = read()
+            if light or self._lit:
+                self._lit = self._ir.sample(light, now_ms)
 
-    def _lose(self, read: "Callable[[], int] | None") -> None:
-        self.counting = False
-        if self._left_motor.connected and read is self._left_motor.reader:
-            self._left_motor.connected = False
-        elif self._right_motor.connected and read is self._right_motor.reader:
-            self._right_motor.connected = False
-        else:
-            self._ir.device.connected = False
+    def lose(self) -> None:
+        """After an OSError in `run`: finds out which device it came from."""
+        for device in self._devices:
+            try:
+                if device.connected:
+                    device.reader()
+            except OSError:
+                device.connected = self.counting = False

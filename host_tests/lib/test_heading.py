@@ -39,8 +39,8 @@ class Bench:
             odometry.update(round(self.left) - odometry.left_ticks, round(self.right) - odometry.right_ticks)
             sensed = self.sensed(self.true_deg, body_deg_s + self.rng.gauss(0, 0.05))
             self.reading = tuple(self.step_cdeg * round(100 * value / self.step_cdeg) for value in sensed)
-            if not self.heading.fault:
-                self.heading.update(self.reading, odometry.snapshot(), self.now_ms)
+            if not self.heading.fault and self.heading.update(self.reading, odometry.snapshot(), self.now_ms):
+                self.heading.judge(odometry.snapshot(), self.now_ms)
             self.slipped |= self.heading.slipping
             self.errors_deg.append(abs(self.error_deg()))
         return self

@@ -150,7 +150,7 @@ def test_a_long_gap_is_cut_into_steps_that_need_no_cutting(robot, left, right):
     steps = []
     odometry.update = lambda *step: steps.append(step)
     most = odometry._limit - 1
-    odometry._update_in_parts(left, right, most)
+    odometry._update_in_parts(left, right)
     assert np.abs(steps).max() <= most
     assert np.sum(steps, axis=0).tolist() == [left, right]
 
