@@ -29,7 +29,7 @@ _SPELL_MS = const(1000)
 _DRIFT_SPELLS = const(3)  # alike, and in a row
 # What may part sound wheels from a sound gyro, on a robot that nobody has calibrated.
 _SOUND_DRIFT_DEG_S = 0.25
-_WHEEL_MISMATCH = 0.01
+_WHEEL_MISMATCH = 0.025  # unequal wheels, and a second's worth of slip on a dusty floor
 _TREAD_ERROR = 0.06
 
 

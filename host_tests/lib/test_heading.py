@@ -67,6 +67,11 @@ def test_a_badly_built_robot_keeps_its_heading_and_its_gyro(step_cdeg):
         assert sum(bench.errors_deg) / len(bench.errors_deg) < 1
 
 
+def test_a_few_seconds_of_slip_one_way_are_not_blamed_on_the_gyro():
+    bench = Bench(FINE).move(5000, ticks_s=450, body_deg_s=2.3)  # 220 mm/s
+    assert not bench.heading.fault
+
+
 def test_the_wheels_give_the_steps_between_a_coarse_gyros():
     bench = Bench(COARSE).move(4000, 2.5)
     assert max(bench.errors_deg) < 0.3  # half a tick of each wheel
@@ -163,7 +168,7 @@ def test_a_jump_is_dropped_before_it_counts(step_cdeg):
 
 
 @either_gyro
-@pytest.mark.parametrize(("ticks_s", "drift_deg_s"), [(0, 0.6), (0, -5), (600, 4)])
+@pytest.mark.parametrize(("ticks_s", "drift_deg_s"), [(0, 0.6), (0, -5), (600, 6)])
 def test_a_drift_is_dropped_and_taken_back(step_cdeg, ticks_s, drift_deg_s):
     bench = Bench(step_cdeg)
     bench.sensed = lambda angle, rate: (angle + drift_deg_s * bench.now_ms / 1000, rate + drift_deg_s)
