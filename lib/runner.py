@@ -18,8 +18,8 @@ IGNORED = None  # as a row's next mode, switches that guard off
 _RESTING = ("standby", "finished")
 _POWER_ON_MS = const(1500)  # for the hub to find its devices
 _LONGEST_ON_MS = const(1036800000)  # 12 days. Ten hours later, the clock would outgrow a small integer
-_SLOWEST_FRAME_MS = const(60)  # on average. Any slower, and the line can pass between two frames
-_FRAMES_AVERAGED = const(8)
+_SLOWEST_FRAME_MS = const(64)  # on average. Any slower, and the line can pass between two frames
+_FRAMES_AVERAGED = const(32)  # enough that one pause to collect garbage does not count as slowness
 
 
 class Runner:

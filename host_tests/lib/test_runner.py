@@ -1,10 +1,12 @@
 """A run as the person at the robot meets it: choose, start, abort, read the result, run again."""
 
 import re
+from itertools import pairwise
 
 import pytest
 
 from host_tests.scenes import post
+from lib.robot import FRAME_MS
 
 AHEAD = post(1, 1800, 0)
 FAR_APART = post(1, 2600, 900), post(2, 2800, -900)
@@ -74,7 +76,7 @@ def test_the_next_run_starts_with_a_clean_slate(stage, robot, strategy):
     scene.wait(300)
     scene.start()
     assert scene.robot.pose.now() == pytest.approx((0, 0, 0), abs=0.01)
-    assert (scene.run.field.posts, scene.run.field.taken, scene.run.target) == ([], [], None)
+    assert (scene.run.field.posts, scene.run.taken(), scene.run.target) == ([], [], None)
     finish(scene)
     assert (scene.judge.taken, scene.judge.fouls) == ([1], [])
 
@@ -103,7 +105,7 @@ def test_late_frames_are_counted_from_the_start_and_shown_at_the_end(stage, robo
 
 def test_the_display_follows_the_mode_and_the_posts_taken(stage, robot):
     scene = stage(AHEAD, post(2, 2800, -900), robot=robot).start()
-    assert scene.until(lambda: scene.run.field.taken and scene.mode == "scan_from_orbit")
+    assert scene.until(lambda: scene.run.taken() and scene.mode == "scan_from_orbit")
     scene.wait(200)
     assert (
         scene.display == {"ev3": "scan_from_orbit taken [1]", "spike": "66666:60000:00000:00000:00009"}[robot]
@@ -151,4 +153,18 @@ def test_a_mode_steps_once_a_frame(stage, robot):
     scene = stage(AHEAD, robot=robot).start()
     scene.run.program.modes["search_ahead"] = counting
     scene.wait(402)
-    assert times_ms[:18] == list(range(times_ms[0], times_ms[0] + 360, 20))
+    assert len(times_ms) > 15 and {b - a for a, b in pairwise(times_ms)} == {FRAME_MS}
+
+
+@pytest.mark.parametrize(("pauses", "stops"), [(3, False), (40, True)])
+def test_long_frames_stop_the_run_only_if_they_go_on(stage, robot, pauses, stops):
+    def slow(_robot, _run):
+        for _ in range(pauses):
+            scene.world.advance(200)
+            yield None
+        while True:
+            yield None
+
+    scene = stage(AHEAD, robot=robot).start()
+    scene.run.program.modes["search_ahead"] = slow
+    assert scene.until(lambda: "too slow" in scene.display, 3000) == stops
