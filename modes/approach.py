@@ -24,7 +24,6 @@ _ARRIVING_MM_S = const(200)
 _AHEAD_DEG = const(15)
 _SAME_SIDE_DEG = const(25)  # light seen from this near the same side may be the edge of the switch's
 _STOPPED_MM = const(20)
-_UNHEARD_MS = const(1500)  # a post straight ahead echoes within this time
 _WATCH_MS = const(500)  # facing the post, before darkness is believed
 _CLOSE_IN_MS = const(8000)
 
@@ -71,9 +70,10 @@ def _close_in(robot: "Robot", run: "Run", post: "Post", light: "_Light") -> "Ste
         light.watch()
         if toucher.has_touched():
             return "contact"
-        to_go_mm = toucher.gap_mm - short_mm
-        if post.dropped or (to_go_mm < -_STOPPED_MM and robot.now_ms > post.heard_ms + _UNHEARD_MS):
+        if post.dropped or toucher.is_missing():
+            run.mapper.note_absent(post)
             return "lost"
+        to_go_mm = toucher.gap_mm - short_mm
         if light.is_seen() and to_go_mm < _STOPPED_MM:
             return "lit"
         is_dark = light.facing_ms >= _WATCH_MS and not light.is_seen()

@@ -37,26 +37,26 @@ def test_recover_does_not_back_into_a_switch(stage):
 
 
 def test_a_swerve_round_one_post_does_not_lead_into_a_nearer_one(stage):
-    near, far = post(2, 1300, -290, 90), post(3, 1560, 60, 180)
-    scene = planning(stage, FIRST, near, far, pose=(1150, -20, -20))
+    near, far = post(2, 1130, -330, 90), post(3, 1500, 60, 180)
+    scene = planning(stage, FIRST, near, far, pose=(1000, 0, -10))
     scene.know(near), scene.know(far)
-    scene.run.look_from((3000, -100))
     with scene.world.processor.unmetered():
         pilot = scene.simulation.firmware.load("lib.hunt.driving.pilot").Pilot(scene.robot, scene.run)
         aims_deg = []
         pilot.head = lambda aim_deg, *_: aims_deg.append(aim_deg)
         pilot.steer(-2, 1800)
-    toward_deg = math.degrees(math.atan2(near.y_mm + 20, near.x_mm - 1150))
-    assert abs(math.sin(math.radians(aims_deg[0] - toward_deg))) * scene.distance_to(near) > 240
+    toward_deg = math.degrees(math.atan2(near.y_mm, near.x_mm - 1000))
+    assert abs(math.sin(math.radians(aims_deg[0] - toward_deg))) * scene.distance_to(near) > 250
 
 
-@pytest.mark.parametrize("aside_mm", [-170, 170])
-def test_a_post_heard_only_from_afar_is_located_before_it_is_circled(stage, aside_mm):
-    real = post(2, 1300, 0, 90 if aside_mm > 0 else -90)
-    scene = planning(stage, FIRST, real, world={"narrowest_sonar_deg": 33, "widest_sonar_deg": 33})
-    scene.run.aim_at(scene.guess(post(2, 1290, aside_mm), 110))
-    assert scene.play("inspect") == "read"
-    assert not scene.touched
+def test_a_post_heard_only_from_afar_is_located_before_it_is_circled(stage):
+    real = post(2, 1300, -230, -110)
+    scene = planning(stage, FIRST, real, world={"narrowest_sonar_deg": 35, "widest_sonar_deg": 35})
+    scene.run.aim_at(scene.guess(post(2, 1320, 0), 120))
+    scene.enter("inspect")
+    assert scene.until(lambda: scene.pose[0] > 1000, 10_000)
+    (known,) = [each for each in scene.run.posts() if each.x_mm > 1000]
+    assert known.place_is_sure() and math.dist((known.x_mm, known.y_mm), (real.x_mm, real.y_mm)) < 50
 
 
 def test_a_ghost_is_dropped_and_no_sonar_is_blamed_for_it(stage):
@@ -143,3 +143,12 @@ def test_a_robot_that_meets_the_line_again_and_again_stops_and_says_so(stage):
         scene.believe((3955, 0, 0))
         scene.play("white_line")
     assert "the line is met again and again" in scene.run.fault
+
+
+def test_a_ghost_in_front_of_the_due_post_is_not_pressed(stage):
+    scene = planning(stage, post(1, 1700, 0, 180), post(2, 600, -1200), pose=(600, 0, 0))
+    ghost = scene.aim_at(post(1, 1000, 0, 180), read=True)
+    scene.feed("ir", lambda light: light if scene.pose[0] < 830 else [(None, None)] * 4)
+    assert scene.play("capture") != "taken"
+    scene.wait(100)
+    assert (scene.run.score.taken, ghost.dropped) == ([], True)

@@ -166,3 +166,11 @@ def test_the_place_to_search_is_the_shadow_of_what_the_sonar_heard_and_the_searc
     x_mm, y_mm = outcome(coverage.next_patch(1800, 0))
     assert 15 < math.degrees(math.atan2(y_mm, x_mm - 1800)) < 65
     assert None in [outcome(coverage.next_patch(1800, 0)) for _ in range(10)]
+
+
+def test_one_false_reading_that_is_read_twice_is_nothing():
+    assert reported(_, 400, 400, _) == []
+
+
+def test_an_echo_far_narrower_than_any_beam_is_no_post():
+    assert Beam(75).between(*spin_past(500, -5)) is None

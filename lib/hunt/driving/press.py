@@ -104,7 +104,11 @@ class _RunIn(Toucher):
 
     def decide(self) -> "str | None":
         post = self._post
-        if self.has_touched():
+        has_touched = self.has_touched()
+        if self.is_missing():  # light from further on would pass for its own, and a lost signal for a press
+            self._run.mapper.note_absent(post)
+            return "unsure"
+        if has_touched:
             if self._right >= _SURE_LOOKS and self.gap_mm < _HOLD_MM:
                 return "contact"
             self._run.mapper.note_knock()

@@ -15,6 +15,9 @@ _NEAR_MM = const(35)  # from this gap on, wheels that slow down have met the pos
 _SLOWED_SHARE = 0.3  # of the speed asked for
 _OVERRUN_MM = const(30)  # wheels that have gone this far past the post's surface are slipping
 _HOLD_HEADING_MM = const(25)  # against the post, the bearing to its centre is all noise
+_LISTEN_MM = const(300)  # the gap from which the sonar must hear the post
+_MISSING_MM = const(10)  # and by which it must have
+_STALE_MM = const(170)  # what is driven while a slow sonar's median catches up
 _GENTLE_FROM_MM = const(150)
 
 
@@ -25,6 +28,7 @@ class Toucher(Steering):
         self._nose_mm = run.clearance.nose_mm
         self._overrun_mm = _OVERRUN_MM * (1 + len(post.sides.missed_deg) / 2)  # a miss may have fallen short
         self._last = (robot.pose.distance_mm(), 0, 0)  # the way driven, the time, and the speed asked for
+        self._is_heard = False
         self.gap_mm = self.toward_deg = 0.0
 
     def has_touched(self) -> bool:
@@ -40,6 +44,13 @@ class Toucher(Steering):
         return (
             robot.in_contact() or self.gap_mm < -self._overrun_mm or (self.gap_mm < _NEAR_MM and has_slowed)
         )
+
+    def is_missing(self) -> bool:
+        """The nose is almost there, and the sonar has heard nothing where the map has the post."""
+        sonar = self.robot.front_sonar
+        heard_mm = sonar.distance_mm + sonar.mount[0] - self.robot.settings.nose_mm
+        self._is_heard = self._is_heard or heard_mm < self.gap_mm + _STALE_MM < _STALE_MM + _LISTEN_MM
+        return not self._is_heard and self.gap_mm < _MISSING_MM
 
     def close_in(self, speed_mm_s: float) -> None:
         settings = self.robot.settings

@@ -26,7 +26,7 @@ _LONGEST_STEP_RAD = 0.45  # a longer one is an echo that was held, and may have 
 _FULL_BEAM_MM = const(600)  # further away, a post's echo is weak, and the beam may seem narrower
 _FADE_MM = const(2400)
 _ONE_PASS_SHARE = 0.3
-_TWO_POSTS_RAD = 0.14  # an echo this much wider than the beam is not one post's
+_MISFIT_RAD = 0.1  # an echo this much wider than the beam is two posts'; this much narrower, a false one
 
 
 class Arc:
@@ -103,8 +103,11 @@ class Beam:
         other_x, other_y = point_at(other, last[1], -side * wider_rad)
         noise_rad2 = (one_rad2 + other_rad2) / 4 + _EDGE_NOISE_RAD2
         apart_rad2 = ((one_x - other_x) ** 2 + (one_y - other_y) ** 2) / (4 * last[1] * last[1])
-        is_one_post = self.half_rad + wider_rad < _WIDEST_RAD
-        if not is_one_post or wider_rad > _TWO_POSTS_RAD + 3 * sqrt(self._doubt_rad2):
+        doubt_rad2 = (
+            self._width_noise_rad2(last[1]) if wider_rad < 0 else self._doubt_rad2
+        )  # echoes only fade
+        is_one_post = abs(wider_rad) < _MISFIT_RAD + 2.5 * sqrt(doubt_rad2)
+        if not is_one_post or not _NARROWEST_RAD / 2 < self.half_rad + wider_rad < _WIDEST_RAD:
             return None
         self._learn(wider_rad, noise_rad2 + apart_rad2 + 4 * self._fading_rad2(last[1]))
         distance_mm, bearing_rad = sight(other, (one_x + other_x) / 2, (one_y + other_y) / 2)

@@ -90,7 +90,7 @@ class Chart:
     def note_silence(self, post: "Post") -> None:
         """The beam was on it, and heard nothing."""
         post.note_silence()
-        if post.trust < 0 and post.located:
+        if post.located:
             self._unsettle(post)
         elif post.trust < 0:
             self.drop(post)

@@ -68,7 +68,7 @@ class EchoRuns:
     def _consider(self, reading: "Reading", step_mm: int, weight: int) -> None:
         distance_mm = reading[0]
         if self._new and abs(distance_mm - self._new_mm) < _AGREE_MM + step_mm * (self._new_gap + 1):
-            self._new_weight += weight
+            self._new_weight += 1 if distance_mm == self._new_mm else weight  # it may be one reading twice
         elif distance_mm != NO_ECHO_MM:
             self._new = (reading, self._before() if self._clear_mm > distance_mm + _BEYOND_MM else None)
             self._new_weight = weight

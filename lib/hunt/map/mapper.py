@@ -96,7 +96,7 @@ class Mapper:
     def _note_silence(self) -> None:
         """The sonars take turns."""
         is_searching = len(self._field.posts) < self._score.most_posts or self._score.is_at_a_loss
-        doubtful = [post for post in self._field.posts if not post.number]
+        doubtful = [post for post in self._field.posts if not post.number_is_sure()]
         if doubtful or is_searching:
             echoes = self.front if self._rounds & 1 or not self.left.count else self.left
             self._jobs.append(echoes.note_silence(doubtful, self.coverage if is_searching else None))
