@@ -66,8 +66,8 @@ class LateHub:
     def __getattr__(self, name):
         return getattr(self.hub, name)
 
-    def start_tick(self, handler):
-        self.hub.start_tick(lambda now_ms: handler(now_ms + self.on_for_ms))
+    def start_tick(self, handler, on_lost=None):
+        self.hub.start_tick(lambda now_ms: handler(now_ms + self.on_for_ms), on_lost)
 
     def wait_tick(self, not_before_ms=0):
         return self.hub.wait_tick(not_before_ms - self.on_for_ms) + self.on_for_ms
@@ -146,6 +146,7 @@ class StridingHub:
     """A tick lasts a second, and the wheels turn as fast as any could, whatever their duty."""
 
     blinks = True
+    encoder_ms = 0
 
     def __init__(self, settings):
         turns_per_s = settings.wheel_speed_deg_s / 360 * FULLEST_BATTERY_MV / 8000
@@ -157,7 +158,7 @@ class StridingHub:
         way = self.right_way if part == "right_motor" else 1
         return lambda: way * self.stride * self.now_ms // 1000
 
-    def start_tick(self, handler):
+    def start_tick(self, handler, on_lost=None):
         self.handler = handler
 
     def wait_tick(self, not_before_ms=0):
