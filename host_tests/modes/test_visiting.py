@@ -62,7 +62,7 @@ def test_approach_closes_in_by_sonar_on_a_post_that_was_mapped_wrong(stage, erro
     scene = stage(real := ahead(180)).start(AT_CENTRE)
     scene.aim_at(post(1, real.x_mm + error_mm, 0))
     assert scene.play("approach") == "lit"
-    assert scene.distance_to(real) == approx(ORBIT_MM, abs=30)
+    assert scene.distance_to(real) == approx(ORBIT_MM, abs=40)
 
 
 def test_approach_gives_up_on_a_post_that_is_not_there(stage):

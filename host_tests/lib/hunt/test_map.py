@@ -53,7 +53,7 @@ def test_a_nearer_post_hides_the_edge_of_a_further_one():
 
 
 def test_one_miss_before_a_run_may_be_a_lost_echo_and_is_no_edge():
-    assert reported(900, 400, _, 900, 900)[0] == (3, None)
+    assert reported(900, 400, _, 900, 905)[0] == (3, None)
 
 
 @pytest.mark.parametrize(

@@ -43,22 +43,22 @@ class Sides:
         self._light = [min(light, 0) for light in self._light]
 
     def facing_deg(self, beam_deg: int, switch_deg: int) -> "Generator[None, None, float | None]":
-        """Between the best facings for a narrow beam and for a wide one. None with too little light."""
-        narrow_deg = self._best_deg(beam_deg // _SIDE_DEG, switch_deg // _SIDE_DEG)
+        """By the beam that fits better, narrow or wide. None if there is too little light."""
+        narrow, narrow_deg = self._best(beam_deg // _SIDE_DEG, switch_deg // _SIDE_DEG)
         yield None
-        wide_deg = self._best_deg((beam_deg + _SPILL_DEG) // _SIDE_DEG, switch_deg // _SIDE_DEG)
-        if narrow_deg is None or wide_deg is None or abs(wrap_deg(wide_deg - narrow_deg)) > 2 * _SPILL_DEG:
-            return narrow_deg
-        return wrap_deg(narrow_deg + wrap_deg(wide_deg - narrow_deg) / 2)
+        wide, wide_deg = self._best((beam_deg + _SPILL_DEG) // _SIDE_DEG, switch_deg // _SIDE_DEG)
+        if narrow <= 0 and max(self._light) <= _MOST_FROM_AFAR:
+            return None
+        if narrow != wide or abs(wrap_deg(wide_deg - narrow_deg)) > 2 * _SPILL_DEG:
+            return wide_deg if wide > narrow else narrow_deg
+        return wrap_deg(narrow_deg + wrap_deg(wide_deg - narrow_deg) / 2)  # near enough for either
 
-    def _best_deg(self, reach: int, switch_reach: int) -> "float | None":
-        """The middle of the facings whose beam, that many sides each way, holds most light and least dark."""
+    def _best(self, reach: int, switch_reach: int) -> "tuple[int, float]":
+        """The most light less dark that a beam of that many sides each way holds, and its facing then."""
         light = self._light
         scores = [sum(light[-reach:]) + sum(light[: reach + 1])] * _SIDES
         for side in range(1, _SIDES):  # a negative index wraps round the ring
             scores[side] = scores[side - 1] + light[side + reach - _SIDES] - light[side - reach - 1]
-        if max(light) <= _MOST_FROM_AFAR and max(scores) <= 0:
-            return None
         for missed_deg in self.missed_deg:
             for side in range(-switch_reach, switch_reach + 1):
                 scores[(round(missed_deg / _SIDE_DEG) + side) % _SIDES] -= _MISSED_PENALTY
@@ -68,4 +68,4 @@ class Sides:
             first -= 1
         while scores[(last + 1) % _SIDES] == best and last - first < _SIDES:
             last += 1
-        return wrap_deg((first + last) * _SIDE_DEG / 2)
+        return best, wrap_deg((first + last) * _SIDE_DEG / 2)
