@@ -33,6 +33,7 @@ class Sonar:
         self._pose = pose
         self._before_mm = self.range_mm
         self._polled_ms = self._refreshed_ms = self._timed_from_ms = self._changes = 0
+        self._unseen_ms = 0  # between the two polls that the last change came between
         self._changed_ms = -_LETS_GO_MS
         self._changed_from = pose.snapshot
         self._repeated_from: "Snapshot | None" = None  # where the first repeat since then was taken
@@ -55,6 +56,7 @@ class Sonar:
         if raw > self.range_mm:
             raw = self.range_mm
         if raw != self.raw_mm and raw >= _SHORTEST_MM:
+            self._unseen_ms = unseen_ms
             self._take_change(
                 raw, now_ms - ((unseen_ms if unseen_ms < self.refresh_ms else self.refresh_ms) >> 1)
             )
@@ -73,8 +75,10 @@ class Sonar:
         self.taken_from = self._pose.snapshot_at(self._refreshed_ms - self._delay_ms)
 
     def taken_before(self) -> "Snapshot":
-        """Where the sensor listened last before this reading."""
-        return self._pose.snapshot_at(self._refreshed_ms - self._delay_ms - self.refresh_ms)
+        """Where the reading before this one was taken. A late frame may have missed some in between."""
+        return self._pose.snapshot_at(
+            self._refreshed_ms - self._delay_ms - max(self.refresh_ms, self._unseen_ms)
+        )
 
     def _take_change(self, raw: int, when_ms: int) -> None:
         waited_ms = when_ms - self._changed_ms

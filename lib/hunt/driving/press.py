@@ -135,18 +135,14 @@ class _RunIn(Toucher):
             return
         self._count = ir.count
         for number, seen_deg, _ in ir.eyes[0].sightings:
-            if number == self._number:
-                self._post.note_knock()  # this near, a light touch can go unfelt
             if number and abs(seen_deg - bearing_deg) <= _AHEAD_DEG:
                 self._right += number == self._number
                 self._wrong += number != self._number
 
     def _give_up(self) -> str:
         post = self._post
+        post.note_knock()  # this near, a light touch can go unfelt
         if not self._right and not self.robot.ir.toward(0):
-            if post.sides.missed_deg:  # the last touch may have taken it after all; a lap will tell
-                post.forget_light()
-            else:  # dark from so near: that light came from a post behind it
-                post.forget_number()
+            post.doubt_light()  # it came from a post behind, or this one is taken: a lap will tell
         post.note_miss(self.toward_deg + 180)
         return "unsure"

@@ -99,6 +99,12 @@ class Post:
         self.forget_number()
         self.doubted = True
 
+    def doubt_light(self) -> None:
+        """Keeps the number, but only until another is seen."""
+        self.ballot = Ballot()
+        self.ballot.vote(self.number, False)
+        self.forget_light()
+
     def forget_light(self) -> None:
         self.facing_deg = None
         self.sides.forget_light()
@@ -116,7 +122,7 @@ class Post:
     def find_facing(self, beam_deg: int, switch_deg: int) -> "Work":
         self.facing_is_stale = False
         self.facing_deg = yield from self.sides.facing_deg(beam_deg, switch_deg)
-        if self.facing_deg is None and self.number and not self.number_is_sure():
+        if self.facing_deg is None and self.number and not self.number_is_sure() and not self.knocked:
             self.forget_number()
 
     def note_dark_since(self, since_ms: int) -> bool:
