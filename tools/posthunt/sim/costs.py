@@ -11,7 +11,7 @@ from collections.abc import Iterator, Set
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
-IN_A_RUN = 1.1  # all costs this much more than it does alone, where the heap is empty and the tables small
+IN_A_RUN = 1.18  # all costs this much more than it does alone, where the heap is empty and the tables small
 LAP = 170  # of a loop
 _LOCAL = 15  # or a constant
 _GLOBAL = 110
