@@ -152,3 +152,12 @@ def test_a_ghost_in_front_of_the_due_post_is_not_pressed(stage):
     assert scene.play("capture") != "taken"
     scene.wait(100)
     assert (scene.run.score.taken, ghost.dropped) == ([], True)
+
+
+def test_a_post_whose_light_fades_on_the_way_in_is_not_touched(stage):
+    real = post(1, 2700, 0, 180)
+    scene = stage(real, post(2, 600, -1200), speeds={"gentle_pct": 25}).start(beside(real, 180, 320))
+    scene.aim_at(real, read=True)
+    scene.feed("ir", lambda light: light if scene.distance_to(real) > 260 else [(None, None)] * 4)
+    scene.enter("capture")
+    assert not scene.until(lambda: scene.touched, 2500)

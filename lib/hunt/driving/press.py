@@ -28,6 +28,7 @@ _HOLD_MM = const(45)  # the gap at which the robot waits, until it is sure of th
 _READ_MM = const(140)  # the gap from which light ahead can only be this post's
 _AHEAD_DEG = const(18)
 _SURE_LOOKS = const(3)
+_FADED_MS = const(250)
 _WAITING_MM_S = const(100)
 _PATIENCE_MS = const(1000)
 _RUN_IN_MS = const(8000)
@@ -100,7 +101,7 @@ class _RunIn(Toucher):
         self._run = run
         self._number = post.number
         self._count = robot.ir.count
-        self._right = self._wrong = self._moving_ms = 0
+        self._right = self._wrong = self._right_ms = self._moving_ms = 0
 
     def decide(self) -> "str | None":
         post = self._post
@@ -136,8 +137,12 @@ class _RunIn(Toucher):
         self._count = ir.count
         for number, seen_deg, _ in ir.eyes[0].sightings:
             if number and abs(seen_deg - bearing_deg) <= _AHEAD_DEG:
-                self._right += number == self._number
                 self._wrong += number != self._number
+                if number == self._number:
+                    self._right += 1
+                    self._right_ms = self.elapsed_ms
+        if self.gap_mm > _HOLD_MM / 2 and self.elapsed_ms > self._right_ms + _FADED_MS:
+            self._right = 0  # it has left the beam, where going dark would prove nothing
 
     def _give_up(self) -> str:
         post = self._post

@@ -29,9 +29,9 @@ _START_SPREADS = (10.0, 10.0, 0.02, 0.008, 0.025, 0.012)
 _MOST_ERROR = 0.04
 _SLIP_MM2_PER_MM = 0.004
 _DRIFT_MM2_PER_MM = 0.05
-_STRIDE_MM = const(500)  # of both wheels together, between predictions
+_STRIDE_MM = const(600)  # of both wheels together, between predictions
 _NEAR_MM = const(1300)
-_WORTHWHILE = 0.6  # a measurement is skipped when the filter's variance is below this share of its own
+_WORTHWHILE = 0.9  # a measurement is skipped when the filter's variance is below this share of its own
 _SURPRISING = const(4)  # unless it is this far out, in variances
 _WILD = const(12)  # and one further out than this counts for less
 

@@ -61,7 +61,8 @@ def compile_tree(tree: dict[str, Module], hub: str, mpy_version: int | None = No
     for path, module in tree.items():
         text = _as_if_run_at_boot(module) if profile.dialect.has_files and path == MAIN else module.text
         # pybricksdev's own call turns Unicode off for version 5, and LEGO's firmware refuses such a file.
-        process, mpy = COMPILERS[mpy_version](path, text)
+        # Level 3 drops line numbers, which take heap. A team's own are kept, for its error messages.
+        process, mpy = COMPILERS[mpy_version](path, text, optimization_level=0 if module.is_teams else 3)
         if mpy is None:
             raise _refusal(module, hub, process.stderr.decode(errors="replace"))
         modules[path] = mpy
