@@ -159,7 +159,7 @@ def _open_motor(socket: "Any", reverse: bool) -> "Callable[[], int]":
 
     def read() -> int:
         # With a `try` here, MicroPython would put each call's frame on the heap.
-        values: "Any" = get() if socket.motor else ()
+        values: "Any" = () if socket.motor is None else get()
         if length(values) < 2 or values[1] is None:  # it is gone, has lost its mode, or has no value yet
             raise OSError(_ENODEV)
         return -values[1] if reverse else values[1]
@@ -176,7 +176,7 @@ def _open_sensor(socket: "Any", device_type: int, mode: int, if_none: int = 0) -
     in_cm = device_type == _DISTANCE_SENSOR
 
     def read() -> int:
-        if not socket.device:
+        if socket.device is None:
             raise OSError(_ENODEV)
         value = get()[0]
         return if_none if value is None else value * _MM_PER_CM if in_cm else value

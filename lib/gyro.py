@@ -99,7 +99,7 @@ class Gyro:
         if not (self.device.connected and self._read()):
             return False
         heading = self.heading
-        if heading:
+        if heading is not None:
             if heading.update(self.reading, snapshot, now_ms):
                 heading.judge(snapshot, now_ms)
             if heading.fault:

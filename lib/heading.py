@@ -26,6 +26,7 @@ _SLIP_GLANCES = const(4)  # in a row, since a knock is over sooner
 _CLEAR_TURN_DEG = const(5)
 
 _SPELL_MS = const(1000)
+_SPELLS_KEPT = const(20)
 _DRIFT_SPELLS = const(3)  # alike, and in a row
 # What may part sound wheels from a sound gyro, on a robot that nobody has calibrated.
 _SOUND_DRIFT_DEG_S = 0.25
@@ -86,6 +87,7 @@ class Heading:
         self._glance = self._spell = now_ms, twist_deg, wheels_deg, snapshot  # how each began
         self._slips = Streak()
         self._drifts = Streak()
+        self._spells_deg: "list[float]" = []  # the latest spells' corrections
 
     def update(self, reading: "tuple[int, int]", snapshot: "Snapshot", now_ms: int) -> bool:
         """Once a frame. True when `judge` is due: the caller calls it, since the hub's stack is small."""
@@ -175,8 +177,16 @@ class Heading:
         if drifts.count and not 1 / 3 < corrected_deg * drifts.count / drifts.total_deg < 3:
             drifts.add(0, 0, 0)  # a drift is steady, and knocks and hands are not
         drifts.add(corrected_deg, wheels_deg - before_deg, allowed_deg)
+        self._spells_deg = self._spells_deg[1 - _SPELLS_KEPT :] + [corrected_deg]
         if drifts.count >= _DRIFT_SPELLS:
-            self._drop("drifts", drifts.total_deg)
+            self._drop("drifts", self._drifted_deg(drifts.total_deg / drifts.count))
+
+    def _drifted_deg(self, each_deg: float) -> float:
+        """Since it began, which may be long before it was noticed: turns and speed can hide it."""
+        drifted_deg = 0.0
+        while self._spells_deg and self._spells_deg[-1] / each_deg > 1 / 3:
+            drifted_deg += self._spells_deg.pop()
+        return drifted_deg
 
     def _drop(self, fault: str, misled_deg: float) -> None:
         self.fault = fault

@@ -129,7 +129,7 @@ class Robot:
             self.dt_ms = min(self.dt_ms, _LONGEST_FRAME_MS)
         self.now_ms = now_ms
         snapshot = self.odometry.snapshot()
-        if self.gyro and self.gyro.poll(snapshot, now_ms):
+        if self.gyro is not None and self.gyro.poll(snapshot, now_ms):
             snapshot = self.odometry.snapshot()
         self.pose.begin_frame(snapshot, now_ms)
         self.buttons.poll()
@@ -155,11 +155,11 @@ class Robot:
             self.gyro.start(self.now_ms)
 
     def steers_by_gyro(self) -> bool:
-        return bool(self.gyro and self.gyro.heading)
+        return self.gyro is not None and self.gyro.heading is not None
 
     def gyro_fault(self) -> str:
         """Why the gyro was dropped from this run, such as "gyro frozen". Empty if it was not."""
-        return self.gyro.fault if self.gyro else ""
+        return "" if self.gyro is None else self.gyro.fault
 
     def connect(self, parts: "Iterable[str]") -> None:
         """Opens those parts, waiting up to 2 s for any that is missing. Raises a Fault that names it."""
@@ -231,7 +231,7 @@ class Robot:
 
     def in_contact(self) -> bool:
         """A driven wheel is held still, the wheels slip, or the bumper is pressed while driving at it."""
-        if self.gyro and self.gyro.heading and self.gyro.heading.slipping:
+        if self.gyro is not None and self.gyro.heading is not None and self.gyro.heading.slipping:
             return True
         drive = self.drive
         return drive.left.stalled or drive.right.stalled or (self.touch.on and drive.forward.speed_mm_s > 0)

@@ -59,7 +59,7 @@ class Tick:
                 self._left_count = left
                 self._right_count = right
                 self._no_news = self._slow_encoders
-        if self._receivers and self._receivers.connected:
+        if self._receivers is not None and self._receivers.connected:
             read = self._receivers.reader
             light = read()
             if light or self._lit:

@@ -177,6 +177,14 @@ def test_a_drift_is_dropped_and_taken_back(step_cdeg, ticks_s, drift_deg_s):
     assert abs(bench.error_deg()) < 1
 
 
+def test_a_drift_that_speed_hid_is_taken_back_too():
+    bench = Bench(FINE)
+    bench.sensed = lambda angle, rate: (angle + 3 * bench.now_ms / 1000, rate + 3)
+    assert not bench.move(6000, ticks_s=900).heading.fault
+    assert bench.move(4000).heading.fault == "drifts"
+    assert abs(bench.error_deg()) < 1
+
+
 @either_gyro
 def test_a_gyro_that_is_upside_down_is_named_in_the_first_turn(step_cdeg):
     bench = Bench(step_cdeg)

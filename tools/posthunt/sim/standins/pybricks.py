@@ -147,6 +147,7 @@ def motor_class(world: World, sockets: Sockets, check: Callable[[Socket], None],
             self.stop()
 
         def angle(self) -> int:
+            world.processor.catch_up()
             socket = self._socket
             if socket.is_wired() and socket.pulled_ms is None:
                 self._ticks = world.motors[self._part].ticks()
@@ -155,6 +156,7 @@ def motor_class(world: World, sockets: Sockets, check: Callable[[Socket], None],
             return self._sign * (self._ticks - self._zero)
 
         def dc(self, duty: float) -> None:
+            world.processor.catch_up()
             if self._socket.is_wired():
                 duty = 100 if duty > 100 else -100 if duty < -100 else duty
                 world.motors[self._part].set_duty(self._sign * duty)
