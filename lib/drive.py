@@ -163,7 +163,7 @@ class Drive:
             self.forward.behind_um += self.forward.speed_mm_s * dt_ms - forward_um
             self.turn.behind_um += self.turn.speed_mm_s * dt_ms - turn_um
 
-    def step(self, _snapshot: "Snapshot | None" = None, _dt_ms: int = 0) -> None:
+    def step(self) -> None:
         """At the end of a frame: writes the duties."""
         self._paused = False
         if self._state == _CLOSED_LOOP:

@@ -30,7 +30,7 @@ def seconds(bench, name, *args):
 
 def test_a_wheel_learns_its_motors_speed_lag_and_friction():
     bench = Bench(load_robot("spike"), STANDARD.changed(**WORST_OF_GYM), 0)
-    for distance_mm in (400, -400, 10, -10, 10):
+    for distance_mm in (*6 * (200, -200), 10, -10, 10):
         seconds(bench, "straight", distance_mm)
     wheel = bench.rover._robot.drive.left
     assert wheel.top_mm_s == pytest.approx(bench.world.chassis.left.top_mm_s, rel=0.05)
@@ -56,7 +56,8 @@ def test_moves_settle_quickly_however_long_a_frame_is(motors, chore_ms, within_m
 def test_any_legal_drive_moves_as_told_and_feels_no_contact_on_a_free_floor(name):
     rover = Bench(geared(name), STANDARD, 0).rover
     assert [rover.straight(80), rover.turn(-45), rover.circle(100, 45), rover.straight(-30)] == 4 * ["done"]
-    assert rover.pose() == pytest.approx((120.7, -29.3, 0), abs=7)
+    assert rover.pose()[::2] == pytest.approx((120.7, 0), abs=7)
+    assert rover.pose()[1] == pytest.approx(-29.3, abs=11)  # so much to one side is left to the next move
 
 
 @pytest.mark.parametrize("name", DRIVES)

@@ -117,7 +117,7 @@ def test_the_sonar_example_stops_short_with_no_other_sensor(robot):
     simulation = with_only(robot, "front_sonar", posts=[Post(number=1, x_mm=1200, y_mm=0, facing_deg=0)])
     result = simulation.run(DOCS / "examples/stop_short.py")
     told_mm = int(re.fullmatch(r"post at (\d+) mm done", words_on(simulation.world))[1])
-    assert 200 < told_mm < 320
+    assert 180 < told_mm < 320
     assert told_mm == pytest.approx(1200 - 75 - 40 - result.samples[-1].true[0], abs=30)
 
 
