@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _WARM_UP_MS = const(500)  # of the IR or a sonar: two windows of the blink meter, or five slow echoes
 _LEAST_STALL_MS = const(240)  # for 200 ms, an EV3 motor whose cable has come out looks stalled
+_STALE_MS = const(80)  # since the last frame: the program has been busy with something else
 _OUTSIDE = "use the robot only inside: with Rover(Hub, Settings) as robot"
 
 
@@ -188,10 +189,11 @@ class Session:
         self._rolling = False
 
     def _origin(self) -> "Stance":
-        """Where the next move is measured from."""
-        pose = self._live().pose
-        pose.refresh()
-        return self._meant or pose.now()
+        """Where the next move is measured from. While rolling, that is the pose that the program last saw."""
+        robot = self._live()
+        if self._hub.clock_ms() - robot.now_ms > _STALE_MS:
+            robot.pose.refresh()
+        return self._meant or robot.pose.now()
 
     def _motion(
         self,

@@ -27,7 +27,7 @@ def test_small_moves_add_up(robot, call, amount, times, end):
 
 @pytest.mark.parametrize(("duties", "distance_mm"), [((60, -60), 300), ((100, 100), 20), ((100, 40), 20)])
 def test_a_move_is_measured_from_where_it_was_asked_for(duties, distance_mm):
-    rover = bench_of().rover
+    rover = bench_of(level=STANDARD).rover  # where the robot spins on while `reset` works
     rover.set_duties(*duties)
     rover.wait(500)
     rover.reset()
