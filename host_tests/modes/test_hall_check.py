@@ -103,3 +103,11 @@ def test_a_refresh_is_told_from_changes_that_miss_most_beats_and_none_from_chang
     for now_ms in range(900, round(changes_ms[-1]) + 8, 4):
         ear.look(now_ms)
     assert ear.refresh_ms() == approx(refresh_ms or 0, abs=1)
+
+
+def test_an_echo_that_was_already_held_at_the_start_does_not_pass_for_one_let_go():
+    ear_class = Simulation(load_robot("ev3"), LEVELS["ideal"], 0).firmware.load("modes.hall.ear").Ear
+    ear = ear_class(SimpleNamespace(reader=lambda: 900 if now_ms < 2200 else 2550), 2550, 40, 0)
+    for now_ms in range(2000, 2400, 4):
+        ear.look(now_ms)
+    assert ear.holds_echoes

@@ -45,7 +45,7 @@ class Ear:
         now_ms -= unseen_ms // 2
         waited_ms = now_ms - self._changed_ms
         self._changed_ms = now_ms
-        if reading_mm >= self._range_mm and waited_ms < _LETS_GO_MS:
+        if reading_mm >= self._range_mm and self._was_sharp and waited_ms < _LETS_GO_MS:
             self.holds_echoes = False
         sharp = unseen_ms <= _SHARP_MS
         if sharp and self._was_sharp and waited_ms <= _LONGEST_WAIT_MS and len(self._waits_ms) < _MOST_WAITS:
