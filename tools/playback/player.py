@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playback.tape import Tape
+from posthunt.firmware import PACKAGES
 
 _ON_MICROPYTHON = Path(__file__).with_name("on_micropython")
 _PACKAGE = "playback.on_micropython"
@@ -50,7 +51,8 @@ class Player:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
         if self._compiler.is_file():
-            subprocess.run([self._compiler, path], cwd=self.folder, check=True)
+            flags = ["-O3"] if path.partition("/")[0] in PACKAGES else []  # no line numbers, as on a hub
+            subprocess.run([self._compiler, *flags, path], cwd=self.folder, check=True)
             file.unlink()
 
     def run(self, code: str, heap_bytes: int = _ROOMY_HEAP_BYTES) -> str:
