@@ -20,11 +20,14 @@ if TYPE_CHECKING:
     Near = tuple[float, float, int, Post]  # distance_mm, direction_deg, id, post
 
 _TRAVEL_MS = const(25000)
-_DECIDE_MS = const(85)  # weighing every post is much of a slow hub's work
+_DECIDE_MS = const(70)  # weighing every post is much of a slow hub's work
 _PROGRESS_MM = const(200)  # a robot that has not got this far from where it was
 _PROGRESS_MS = const(9000)  # in this time needs another plan
 _MOST_DOUBT_MM = const(150)  # added to the berth of a post whose place is unsure
 _UNSURE_MM = const(30)
+_INWARD_DEG_PER_MM = 0.33  # near a circle; more would weave at full speed
+_FORESEEN_SHARE = 0.7  # the rest errs outward, which is the safe side
+_DEEPEST_MM = const(150)
 _LOOK_AHEAD_MM = const(950)
 _CLEAR_MM = const(300)  # beyond its circle: a post further away than this, and further off the way than this,
 _CLEAR_DEG = const(55)  # is no matter
@@ -53,7 +56,7 @@ class Pilot(Steering):
         # Slow enough to see the line, and to stop before the axle has crossed it.
         stopping_s = 1.5 * settings.motor_lag_ms / 1000 + _LINE_SEEN_S / 2
         self._top_mm_s = min(
-            settings.line_width_mm / _LINE_SEEN_S,
+            settings.line_width_mm / max(_LINE_SEEN_S, robot.drive.frame_ms / 700),
             (settings.line_width_mm + settings.floor_ahead_mm) / stopping_s,
         )
 
@@ -86,9 +89,10 @@ class Pilot(Steering):
 
     def tangent_deg(self, distance_mm: float, radius_mm: float) -> float:
         """How far to one side of a post to aim, to meet a circle round it. From inside, aims outward."""
-        if distance_mm > radius_mm:
-            return asin(radius_mm / distance_mm) * DEG_PER_RAD
-        return 90 + min(60, (radius_mm - distance_mm) / 2)
+        near_deg = 90 - max(distance_mm - radius_mm, -_DEEPEST_MM) * _INWARD_DEG_PER_MM
+        if distance_mm <= radius_mm:
+            return near_deg
+        return max(asin(radius_mm / distance_mm) * DEG_PER_RAD, near_deg)  # a true tangent bends too sharply
 
     def steer(
         self, aim_deg: float, reach_mm: float, speed_mm_s: float = FULL_SPEED, past: "Post | None" = None
@@ -125,7 +129,19 @@ class Pilot(Steering):
             room_mm = sonar.distance_mm + sonar.mount[0] - self.robot.settings.nose_mm - _SONAR_ROOM_MM
             room_mm -= self.robot.drive.forward.speed_mm_s * sonar.refresh_ms // 500  # the median is that old
             speed_mm_s = min(speed_mm_s, _CREEP_MM_S + self.stopping_speed_mm_s(room_mm))
-        self.head(aim_deg, speed_mm_s, self.robot.settings.cruise_pct)
+        self.head(aim_deg, speed_mm_s, self.robot.settings.cruise_pct, self._bend_deg_mm(near, aim_deg))
+
+    def _bend_deg_mm(self, near: "list[Near]", aim_deg: float) -> float:
+        """On its way round a post, the aim turns with the post's direction. Unforeseen, that swings wide."""
+        if not near or near[0][0] > self._clearance.orbit_mm + _MOST_DOUBT_MM:
+            return 0
+        distance_mm, toward_deg, _, post = near[0]
+        off_deg = wrap_deg(toward_deg - aim_deg)
+        if abs(abs(off_deg) - self.tangent_deg(distance_mm, self.berth_mm(post))) > 1:
+            return 0
+        return (
+            _FORESEEN_SHARE * DEG_PER_RAD * sin((toward_deg - self.heading_deg) * RAD_PER_DEG) / distance_mm
+        )
 
     def _makes_room(self, aim_deg: float) -> bool:
         """Too near a post to swing, the robot drives straight clear of it first."""

@@ -142,15 +142,16 @@ class Chart:
         off_mm = length(x_mm - post.x_mm, y_mm - post.y_mm)
         if heard_rad == bearing_rad and not post.place_is_sure() and off_mm < 2 * post.spread_mm:
             return  # a range tells little of a post that may lie well to one side of where the map has it
+        if not is_sharp and off_mm > _SAME_POST_MM:
+            return  # it may as well be another post, or a leg
         if is_sharp and off_mm > 2 * post.spread_mm and (arc.by_both_edges or not post.place_is_sure()):
             estimator.add_doubt(off_mm, off_mm / _SHARP_WITHIN_MM / 2)  # the robot has slipped, unnoticed
-        toward_rad = arc.place[2] + heard_rad
-        range_noise_mm = length(_RANGE_NOISE_MM, post.spread_mm * post.spread_mm / distance_mm)
         if heard_rad != bearing_rad:
-            yield from estimator.measure_post(post, toward_rad, True, x_mm, y_mm, arc.noise_mm)
-        else:
-            x_mm, y_mm = point_at(arc.place, arc.distance_mm, bearing_rad)
-        yield from estimator.measure_post(post, toward_rad, False, x_mm, y_mm, range_noise_mm)
+            yield from estimator.measure_post(post, arc.place[2] + heard_rad, True, x_mm, y_mm, arc.noise_mm)
+            bearing_rad = sight(arc.place, post.x_mm, post.y_mm)[1]
+        x_mm, y_mm = point_at(arc.place, arc.distance_mm, bearing_rad)
+        noise_mm = length(_RANGE_NOISE_MM, post.spread_mm * post.spread_mm / distance_mm)
+        yield from estimator.measure_post(post, arc.place[2] + bearing_rad, False, x_mm, y_mm, noise_mm)
         estimator.find_spread(post)
 
     def _unsettle(self, post: "Post") -> None:

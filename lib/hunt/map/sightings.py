@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _CLOSE_MM = const(420)  # a post this near hides most of what is behind it
 _ON_POST_MM = const(70)  # light from this near its middle is its own
 _NEAR_MM = const(580)
-_FAR_LOOK_EVERY = const(7)  # odd, so that two eyes take turns
+_FAR_LOOK_EVERY = const(5)  # odd, so that two eyes take turns
 _CLEARLY_BETTER_RAD = 0.25
 _MOST_DOUBT_RAD = 0.25  # of a post's bearing, for its darkness to count
 _VIEW_MARGIN_RAD = 0.05
