@@ -40,6 +40,7 @@ threshold(4096)
 class Hub(TimerHub):
     longest_log_s = 300
     encoder_ms = 10
+    frame_ms = 28  # its interpreter is the slowest
     gyro_step_cdeg = 100
 
     def __init__(self, settings: "type[Settings]"):

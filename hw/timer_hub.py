@@ -6,7 +6,7 @@ from utime import sleep_ms, ticks_ms
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Generator, Iterator
     from typing import Any
 
     from lib.hints import Work
@@ -32,20 +32,26 @@ class TimerHub:
     def _timer_callback(
         self, handler: "Callable[[int], None]", on_lost: "Callable[[], None] | None"
     ) -> "Callable[[Any], None]":
-        """A closure, since its variables are quicker to reach than attributes or globals."""
-        began_ms = self._began_ms
-        clock = ticks_ms
+        """A generator's `send`. A function with a `try` would take a new frame from the heap on each call."""
         self._on_lost = on_lost
         self._tick_ms = self._seen_ms = self.clock_ms()
+        ticks = self._ticks(handler, self._began_ms, ticks_ms)
+        next(ticks)
+        return ticks.send
 
-        def on_timer(_timer: "Any") -> None:
+    def _ticks(
+        self, handler: "Callable[[int], None]", began_ms: int, clock: "Callable[[], int]"
+    ) -> "Generator[None, Any, None]":
+        while True:
             try:
-                self._tick_ms = now_ms = (clock() - began_ms) & _CLOCK_MASK
-                handler(now_ms)
+                while True:
+                    yield None
+                    self._tick_ms = now_ms = (clock() - began_ms) & _CLOCK_MASK
+                    handler(now_ms)
+            except GeneratorExit:
+                return
             except BaseException as error:
                 self._catch(error)
-
-        return on_timer
 
     def _catch(self, error: BaseException) -> None:
         """The timer would print it and drop it, Ctrl-C included, while the main loop drove on."""

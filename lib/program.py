@@ -84,6 +84,10 @@ class Program:
         self.parts = parts  # of those that the robot has
         self.hint = hint  # shown under the name in standby
 
+    def loaded(self) -> "Program":
+        """Itself, unless it only stands in the menu for one whose code is not yet loaded."""
+        return self
+
     def new_run(self, robot: "Robot", menu: "list[Program]") -> Run:
         """The robot is on its mark, and its pose has been reset."""
         return Run(robot, menu, self)

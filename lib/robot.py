@@ -22,13 +22,11 @@ if TYPE_CHECKING:
     from lib.gyro import Gyro
     from lib.hints import Hub, Settings, Work
 
-FRAME_MS = const(24)
 BUSY = True  # for modes that yield it; it means the same as None
 PARTS = ("left_motor", "right_motor", "front_sonar", "left_sonar", "floor", "ir", "touch")
 EXTRAS = ("second_floor", "gyro")  # no program asks for these: they are used if the robot has them
 
-_DUE_MS = const(22)  # the first tick after this begins the next frame
-_LATE_MS = const(34)
+_LATE_MS = const(10)  # beyond the hub's frame
 _LEAST_SPARE_MS = const(12)  # the chores get this much, even in a frame that is already late
 _LONGEST_FRAME_MS = const(250)  # a longer gap was a pause, which neither ramps nor time-outs should count
 _RECONNECT_MS = const(2000)
@@ -68,7 +66,9 @@ class Robot:
         self.chores: "list[Callable[[], bool]]" = []
 
         self.now_ms = 0  # when this frame began
-        self.dt_ms = FRAME_MS  # since the one before
+        self.dt_ms = hub.frame_ms  # since the one before
+        self._due_ms = hub.frame_ms - TICK_MS // 2  # the first tick after this begins the next frame
+        self._late_ms = hub.frame_ms + _LATE_MS
         self.late_frames = 0
         self.display_is_stale = True  # it does not show what it should
         self.loose_cable = ""  # the last device that was lost and came back, until the recorder has noted it
@@ -82,7 +82,7 @@ class Robot:
         """Does chores until the next frame is due, and then reads the sensors."""
         self._do_chores()
         try:
-            self._begin_frame(self.hub.wait_tick(self.now_ms + _DUE_MS))
+            self._begin_frame(self.hub.wait_tick(self.now_ms + self._due_ms))
         except Unplugged:
             self._reconnect()
 
@@ -96,7 +96,7 @@ class Robot:
     def wait_tick(self) -> None:
         """For a loop that wants each new pose: lets one tick pass, and plays a frame if one is due."""
         now_ms = self.hub.wait_tick()
-        if now_ms < self.now_ms + _DUE_MS:
+        if now_ms < self.now_ms + self._due_ms:
             self.pose.refresh()
             self.buttons.forget()
             return
@@ -112,8 +112,8 @@ class Robot:
     def _do_chores(self) -> None:
         clock_ms = self.hub.clock_ms
         until_ms = clock_ms() + _LEAST_SPARE_MS
-        if until_ms < self.now_ms + _DUE_MS:
-            until_ms = self.now_ms + _DUE_MS
+        if until_ms < self.now_ms + self._due_ms:
+            until_ms = self.now_ms + self._due_ms
         for chore in self.chores:
             while chore():
                 if clock_ms() >= until_ms:
@@ -124,7 +124,7 @@ class Robot:
 
     def _begin_frame(self, now_ms: int) -> None:
         self.dt_ms = now_ms - self.now_ms
-        if self.dt_ms >= _LATE_MS:
+        if self.dt_ms >= self._late_ms:
             self.late_frames += 1
             self.dt_ms = min(self.dt_ms, _LONGEST_FRAME_MS)
         self.now_ms = now_ms

@@ -5,7 +5,7 @@ from micropython import const
 from lib.device import Fault
 from lib.mode_log import ModeLog
 from lib.program import Run
-from lib.robot import FRAME_MS, PARTS
+from lib.robot import PARTS
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ IGNORED = None  # as a row's next mode, switches that guard off
 _RESTING = ("standby", "finished")
 _POWER_ON_MS = const(1500)  # for the hub to find its devices
 _LONGEST_ON_MS = const(1036800000)  # 12 days. Ten hours later, the clock would outgrow a small integer
-_SLOWEST_FRAME_MS = const(64)  # on average. Any slower, and the line can pass between two frames
+_SLOWEST_FRAME_MS = const(90)  # on average. Any slower, and the robot cannot steer
 _FRAMES_AVERAGED = const(32)  # enough that one pause to collect garbage does not count as slowness
 
 
@@ -29,7 +29,7 @@ class Runner:
         chosen = [program for program in menu if program.name == robot.settings.strategy]
         self.run = Run(robot, menu, (chosen or menu)[0])
         self.mode = "standby"
-        self._recent_ms = _FRAMES_AVERAGED * FRAME_MS  # what the last few frames took together
+        self._recent_ms = _FRAMES_AVERAGED * robot.hub.frame_ms  # what the last few frames took together
 
     def play(self) -> None:
         """Never returns. A fault ends the run, not the program, so that its cause and its log are kept."""
@@ -58,7 +58,7 @@ class Runner:
             self.run = Run(robot, self.run.menu, self.run.program)
         elif self.mode == "standby":
             robot.late_frames = 0
-            self._recent_ms = _FRAMES_AVERAGED * FRAME_MS
+            self._recent_ms = _FRAMES_AVERAGED * robot.hub.frame_ms
             self.recorder.start(self.run)
         self.mode = mode
         self.run.begin_mode(reason)

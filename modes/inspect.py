@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _LAP_DEG = const(380)
 _ON_ORBIT_MM = const(150)
 _READING_MM_S = const(140)  # a blink takes a quarter of a second to read
+_GLIMPSED_MM_S = const(300)  # and one glimpse may be only a bounce
 _ABEAM_DEG = const(25)  # only the part of a lap counts on which the IR faces the post
 _RETHINK_MS = const(240)
 _RETHINK_MM = const(500)  # another post must be this much nearer to be worth a change of mind
@@ -53,9 +54,10 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
             rethink_ms += _RETHINK_MS
             if _better_post(run, pilot, post, distance_mm):
                 return "better_post"
-        is_reading = is_on_orbit and robot.ir.eyes[-1].lit_looks > 1
+        lit_looks = robot.ir.eyes[-1].lit_looks if is_on_orbit else 0
+        speed_mm_s = _READING_MM_S if lit_looks > 1 else _GLIMPSED_MM_S if lit_looks else FULL_SPEED
         aim_deg = toward_deg - pilot.tangent_deg(distance_mm, radius_mm)
-        pilot.steer(aim_deg, max(distance_mm, radius_mm), _READING_MM_S if is_reading else FULL_SPEED)
+        pilot.steer(aim_deg, max(distance_mm, radius_mm), speed_mm_s)
         return None
 
     outcome = yield from pilot.travel(decide)

@@ -4,8 +4,7 @@
 from lib.hunt.map.mapper import Mapper  # noqa: F401
 from lib.motions import move  # noqa: F401
 from modes.classic import CLASSIC
-from modes.hall.door import HALL
-from modes.on_demand import MODE_CHECKS, MOTION_CHECKS, TAPE_MEASURE, WIRING
+from modes.on_demand import HALL, MODE_CHECKS, MOTION_CHECKS, TAPE_MEASURE, WIRING
 from modes.planner import PLANNER
 
 MENU = [CLASSIC, PLANNER, WIRING, MOTION_CHECKS, MODE_CHECKS, TAPE_MEASURE, HALL]

@@ -15,7 +15,10 @@ class OnDemand(Program):
     def __init__(self, name: str, load: "Callable[[], Program]"):
         modes = [("standby", standby), ("finished", finished)]
         super().__init__(name, {("finished", "pressed"): "standby"}, modes, ())
-        self.load = load
+        self._load = load
+
+    def loaded(self) -> Program:
+        return self._load()
 
 
 def _wiring() -> Program:
@@ -42,7 +45,14 @@ def _tape_measure() -> Program:
     return TAPE_MEASURE
 
 
+def _hall() -> Program:
+    from modes.hall.check import HALL
+
+    return HALL
+
+
 WIRING = OnDemand("wiring", _wiring)
 MOTION_CHECKS = OnDemand("motions", _motion_checks)
 MODE_CHECKS = OnDemand("modes", _mode_checks)
 TAPE_MEASURE = OnDemand("tape measure", _tape_measure)
+HALL = OnDemand("hall", _hall)

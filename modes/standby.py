@@ -23,9 +23,8 @@ def standby(robot: "Robot", run: "Run") -> "Steps":
         step = {"left": -1, "right": 1}.get(robot.buttons.pressed or "", 0)
         run.choose(run.menu, run.menu[(run.menu.index(run.program) + step) % len(run.menu)])
 
-    if hasattr(run.program, "load"):  # see on_demand.py
-        program = run.program.load()
-        run.choose([program if each is run.program else each for each in run.menu], program)
+    program = run.program.loaded()
+    run.choose([program if each is run.program else each for each in run.menu], program)
 
     # Start when the finger has left, or it would push the robot off its mark.
     while robot.buttons.down:

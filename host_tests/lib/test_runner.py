@@ -6,7 +6,6 @@ from itertools import pairwise
 import pytest
 
 from host_tests.scenes import post
-from lib.robot import FRAME_MS
 
 AHEAD = post(1, 1800, 0)
 FAR_APART = post(1, 2600, 900), post(2, 2800, -900)
@@ -153,7 +152,7 @@ def test_a_mode_steps_once_a_frame(stage, robot):
     scene = stage(AHEAD, robot=robot).start()
     scene.run.program.modes["search_ahead"] = counting
     scene.wait(402)
-    assert len(times_ms) > 15 and {b - a for a, b in pairwise(times_ms)} == {FRAME_MS}
+    assert len(times_ms) > 15 and {b - a for a, b in pairwise(times_ms)} == {scene.robot.hub.frame_ms}
 
 
 @pytest.mark.parametrize(("pauses", "stops"), [(3, False), (40, True)])

@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from lib.robot import FRAME_MS
 from lib.sonar import Sonar
 from lib.switches import Buttons, Threshold
 
+FRAME_MS = 24
 NO_ECHO = 2550
 
 

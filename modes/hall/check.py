@@ -8,6 +8,7 @@ from modes.finished import finished
 from modes.hall.notes import Notes
 from modes.hall.steps import beams, friction, grip, line, ranges, sprint, sum_up
 from modes.standby import standby
+from modes.submenu import submenu
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -52,3 +53,4 @@ class HallCheck(Program):
 
 _PARTS = ("left_motor", "right_motor", "front_sonar", "left_sonar", "floor")
 MEASURE = HallCheck("measure hall", TABLE, MODES, _PARTS, "nose on a post")
+HALL = submenu("hall", lambda: [MEASURE])

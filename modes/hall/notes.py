@@ -3,7 +3,6 @@
 from micropython import const
 
 from lib.program import Run
-from lib.robot import FRAME_MS
 from modes.hall.ear import Ear
 
 TYPE_CHECKING = const(0)
@@ -61,7 +60,7 @@ class Notes(Run):
     def work(self) -> bool:
         """A frame is too coarse to time a sonar or a motor by, so the spare time goes on more looks."""
         hub = self._robot.hub
-        if hub.clock_ms() - self._robot.now_ms >= FRAME_MS - _LAST_LOOK_MS:
+        if hub.clock_ms() - self._robot.now_ms >= hub.frame_ms - _LAST_LOOK_MS:
             return False
         hub.wait_tick()
         self.sense()

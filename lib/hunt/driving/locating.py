@@ -25,7 +25,7 @@ _ROCK_ROOM_MM = const(170)
 
 def scan_rate_deg_s(robot: "Robot") -> float:
     """A post must echo several times as the beam passes, so a slow sonar or a slow hub gets a slow scan."""
-    reading_ms = max(robot.front_sonar.refresh_ms, 2 * robot.drive.frame_ms)
+    reading_ms = max(robot.front_sonar.refresh_ms, 1.5 * robot.drive.frame_ms)
     return robot.settings.scan_deg_s * min(1, 1.3 * REFRESH_MS / reading_ms)
 
 
