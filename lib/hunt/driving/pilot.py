@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     Near = tuple[float, float, int, Post]  # distance_mm, direction_deg, id, post
 
 _TRAVEL_MS = const(25000)
-_DECIDE_MS = const(70)  # weighing every post is much of a slow hub's work
+_DECIDE_MS = const(75)  # weighing every post is much of a slow hub's work
 _PROGRESS_MM = const(200)  # a robot that has not got this far from where it was
 _PROGRESS_MS = const(9000)  # in this time needs another plan
 _MOST_DOUBT_MM = const(150)  # added to the berth of a post whose place is unsure

@@ -58,7 +58,7 @@ class Mapper:
             self.left.take_reading(robot.now_ms, robot.drive.forward.speed_mm_s, robot.front_sonar)
         if self._looks != robot.ir.count and not self._lights:
             self._looks = robot.ir.count
-            self._lights = self._sightings.reads(robot.now_ms)
+            self._lights = self._sightings.reads(robot.now_ms, len(self._jobs) >= _BACKLOG)
         if robot.now_ms >= self._round_ms:
             self._round_ms = robot.now_ms + _ROUND_MS
             self._do_rounds()
@@ -77,8 +77,7 @@ class Mapper:
         self._rounds += 1
         if self.estimator.follow_wheels():
             self._jobs.append(self.estimator.predict())
-        if not self._lights:
-            self._find_a_facing()
+        self._find_a_facing()
         if not self._jobs and (self._score.is_at_a_loss or self._rounds % _SILENCE_EVERY == 0):
             self._note_silence()
 

@@ -37,12 +37,14 @@ class Sightings:
         self._looks = 0
         self._near: "list[Post]" = []  # the post that the robot is at, if there is more to learn of it
 
-    def reads(self, now_ms: int) -> "list[Work]":
+    def reads(self, now_ms: int, is_hurried: bool) -> "list[Work]":
         """The work that the newest look calls for. What is far off is read only now and then."""
         self._looks += 1
         eyes = self._ir.eyes
         if self._looks % _FAR_LOOK_EVERY == 0:
-            return self._far_reads(eyes[self._looks % len(eyes)], now_ms)
+            self._find_near()
+            if not is_hurried:
+                return self._far_reads(eyes[self._looks % len(eyes)], now_ms)
         reads = []
         for eye in eyes:
             if eye.sightings and self._is_news(eye):
@@ -51,11 +53,13 @@ class Sightings:
             reads.append(self._read(eyes[-1], self._near, now_ms))  # the eye that faces a post in an orbit
         return reads
 
-    def _far_reads(self, turn: "Eye", now_ms: int) -> "list[Work]":
+    def _find_near(self) -> None:
         x_mm, y_mm, _ = self._pose.now()
         near = self._field.post_near(x_mm, y_mm, _NEAR_MM)
         matters = near and not near.taken and (not near.number_is_sure() or self._score.is_due(near.number))
         self._near = [near] if near and matters else []
+
+    def _far_reads(self, turn: "Eye", now_ms: int) -> "list[Work]":
         return [
             self._read(eye, self._field.posts, now_ms)
             for eye in self._ir.eyes
