@@ -26,8 +26,10 @@ class Runner:
     def __init__(self, robot: "Robot", menu: "list[Program]"):
         self.robot = robot
         self.recorder = ModeLog(robot)
-        chosen = [program for program in menu if program.name == robot.settings.strategy]
-        self.run = Run(robot, menu, (chosen or menu)[0])
+        names = [program.name for program in menu]
+        first = names.index(robot.settings.strategy) if robot.settings.strategy in names else 0
+        menu = menu[:first] + [menu[first].loaded()] + menu[first + 1 :]
+        self.run = Run(robot, menu, menu[first])
         self.mode = "standby"
         self._recent_ms = _FRAMES_AVERAGED * robot.hub.frame_ms  # what the last few frames took together
 

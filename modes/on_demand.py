@@ -1,4 +1,7 @@
-"""Lines of the menu whose code is loaded only when they are started, so that a contest has the heap."""
+"""Lines of the menu whose code is loaded only when they are started, so that a contest has the heap.
+
+The strategy that the robot file names is loaded at power-on.
+"""
 
 from micropython import const
 
@@ -19,6 +22,18 @@ class OnDemand(Program):
 
     def loaded(self) -> Program:
         return self._load()
+
+
+def _classic() -> Program:
+    from modes.classic import CLASSIC
+
+    return CLASSIC
+
+
+def _planner() -> Program:
+    from modes.planner import PLANNER
+
+    return PLANNER
 
 
 def _wiring() -> Program:
@@ -51,6 +66,8 @@ def _hall() -> Program:
     return HALL
 
 
+CLASSIC = OnDemand("classic", _classic)
+PLANNER = OnDemand("planner", _planner)
 WIRING = OnDemand("wiring", _wiring)
 MOTION_CHECKS = OnDemand("motions", _motion_checks)
 MODE_CHECKS = OnDemand("modes", _mode_checks)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 PACKAGES = ("lib", "modes", "hw")
 CONFIG_MODULE = "hw.config"
 MENU_MODULE = "modes.menu"
+_ON_DEMAND_MODULE = "modes.on_demand"
 WORKSHOP_MODULE = "modes.workshop"
 
 
@@ -58,9 +59,8 @@ def teams_file(module: str, folder: Path | None) -> Path | None:
 def strategies() -> tuple[str, ...]:
     """The names of the programs that are on the menu only where a hub can hunt."""
     root = firmware_root()
-    return tuple(
-        name for name in _programs(root, MENU_MODULE) if name not in _programs(root, WORKSHOP_MODULE)
-    )
+    names = _programs(root, _ON_DEMAND_MODULE) + _programs(root, MENU_MODULE)
+    return tuple(name for name in names if name not in _programs(root, WORKSHOP_MODULE))
 
 
 @cache
@@ -75,7 +75,7 @@ def _programs(root: Path, menu: str) -> list[str]:
             return []  # `build` and `sim` name the file and line when they come to it
 
     names = []
-    for line in statements(menu):
+    for line in (node for statement in statements(menu) for node in ast.walk(statement)):
         if isinstance(line, ast.ImportFrom) and line.module:
             for statement in statements(line.module):
                 match statement:
