@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from lib.hints import Hub, Snapshot
     from lib.odometry import Odometry
 
+_COARSE_PERIOD_MS = const(40)  # whole degrees seldom change sooner, and the hubs that read them are slow
 _BLOCK_MS = const(500)
 _LEAST_REST_MS = const(1000)
 _LONGEST_REST_MS = const(60000)  # the bias changes as the hub warms up, so it is then measured afresh
@@ -61,6 +62,8 @@ class Gyro:
         self._odometry = odometry
         self._scale = scale
         self._bias = Bias(hub.gyro_step_cdeg)
+        self._period_ms = _COARSE_PERIOD_MS if hub.gyro_step_cdeg >= 100 else 0
+        self._due_ms = 0
         self._resting = False
         self._ticks: "tuple[int, ...]" = ()
         self.reading = (0, 0)  # angle_cdeg and rate_cdeg_s, as they come
@@ -96,8 +99,9 @@ class Gyro:
 
     def poll(self, snapshot: "Snapshot", now_ms: int) -> bool:
         """True if it has moved the heading since that snapshot."""
-        if not (self.device.connected and self._read()):
+        if now_ms < self._due_ms or not (self.device.connected and self._read()):
             return False
+        self._due_ms = now_ms + self._period_ms
         heading = self.heading
         if heading is not None:
             if heading.update(self.reading, snapshot, now_ms):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _OUT_OF_STEP_MS = const(15)  # the encoders and the gyro are not read at one instant
 _QUICK_CDEG_S = const(4500)  # in a quicker turn that blurs the comparison, and once a glance is enough
-_TRUSTED_MS = const(500)  # a reading that has not changed for longer may be a dead sensor's last
+_TRUSTED_MS = const(620)  # a reading that has not changed for longer may be a dead sensor's last
 _NOISE_CDEG = const(10)
 _RATE_NOISE_CDEG_S = const(300)
 _STALLED_UDEG = const(1500000)  # the angle has stalled, as an EV3's does, when its rate has moved on this far

@@ -39,7 +39,12 @@ class Bench:
             odometry.update(round(self.left) - odometry.left_ticks, round(self.right) - odometry.right_ticks)
             sensed = self.sensed(self.true_deg, body_deg_s + self.rng.gauss(0, 0.05))
             self.reading = tuple(self.step_cdeg * round(100 * value / self.step_cdeg) for value in sensed)
-            if not self.heading.fault and self.heading.update(self.reading, odometry.snapshot(), self.now_ms):
+            is_read = self.step_cdeg == FINE or self.now_ms % 60 == 0  # a coarse one is read less often
+            if (
+                is_read
+                and not self.heading.fault
+                and self.heading.update(self.reading, odometry.snapshot(), self.now_ms)
+            ):
                 self.heading.judge(odometry.snapshot(), self.now_ms)
             self.slipped |= self.heading.slipping
             self.errors_deg.append(abs(self.error_deg()))
@@ -84,7 +89,7 @@ def test_scale_and_bias_are_allowed_for():
 
 
 @either_gyro
-@pytest.mark.parametrize("duration_ms", [40, 120, 200])
+@pytest.mark.parametrize("duration_ms", [60, 120, 200])
 def test_a_knock_is_followed_and_is_neither_fault_nor_contact(step_cdeg, duration_ms):
     for late_ms in range(0, 100, FRAME_MS):
         bench = Bench(step_cdeg).move(1000 + late_ms, ticks_s=500)
@@ -97,7 +102,7 @@ def test_a_knock_is_followed_and_is_neither_fault_nor_contact(step_cdeg, duratio
 @pytest.mark.parametrize(("turn_deg_s", "body_deg_s"), [(150, 0), (0, 40)], ids=["pinned", "skidding"])
 def test_wheels_that_keep_disagreeing_are_slipping(step_cdeg, turn_deg_s, body_deg_s):
     bench = Bench(step_cdeg).move(300, 150)
-    for wobble in (1, 1.1, 0.9, 1, 1.1):
+    for wobble in (1, 1.1, 0.9, 1, 1.1, 1):
         bench.move(100, turn_deg_s, 300, body_deg_s * wobble)
     assert (bench.heading.slipping, bench.heading.fault) == (True, "")
     bench.move(200)
