@@ -48,15 +48,15 @@ class Echoes:
         self._furthest_mm = _SURELY_HEARD_MM
         self._cleared_from = sonar.taken_from
 
+    def has_news(self) -> bool:
+        """The sonar's new reading is not just more silence."""
+        self.count = self.sonar.count
+        return self.sonar.reading_mm < self.sonar.range_mm or not self._runs.is_silent
+
     def take_reading(self, now_ms: int, speed_mm_s: int, other: "Sonar") -> None:
         """In the frame, and so quick: the rest is queued."""
         sonar = self.sonar
-        self.count = sonar.count
-        if sonar.reading_mm < sonar.range_mm or not self._runs.is_silent:
-            self._add(now_ms, abs(speed_mm_s) * sonar.refresh_ms // 1000, other)
-
-    def _add(self, now_ms: int, step_mm: int, other: "Sonar") -> None:
-        sonar = self.sonar
+        step_mm = abs(speed_mm_s) * sonar.refresh_ms // 1000
         self._now_ms = now_ms
         if not sonar.is_doubtful:
             distance_mm = sonar.reading_mm if sonar.reading_mm < sonar.range_mm else NO_ECHO_MM
@@ -74,9 +74,6 @@ class Echoes:
 
     def _report(self, edge: "Edge", first: "Edge | None") -> None:
         self.heard_ms = self._now_ms
-        is_far = edge[0][0] > _SURELY_HEARD_MM
-        if is_far and not first and self._chart.is_full():
-            return  # it would tell too little to be worth a slow hub's time
         if edge[0][0] > BLIND_MM:
             self._queue(self._map(edge, first), edge[0][0] < _URGENT_MM and edge[1] is not None)
 
@@ -85,6 +82,8 @@ class Echoes:
 
     def _map(self, edge: "Edge", first: "Edge | None") -> "Work":
         echo, miss = edge
+        if echo[0] > _SURELY_HEARD_MM and not first and self._chart.is_full():
+            return  # it would tell too little to be worth a slow hub's time
         radius_mm = self._field.post_radius_mm
         place = self._place(echo)
         arcs = []

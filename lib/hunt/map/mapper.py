@@ -52,9 +52,9 @@ class Mapper:
     def sense(self) -> None:
         """Once a frame."""
         robot = self._robot
-        if self.front.count != robot.front_sonar.count:
+        if self.front.count != robot.front_sonar.count and self.front.has_news():
             self.front.take_reading(robot.now_ms, robot.drive.forward.speed_mm_s, robot.left_sonar)
-        if self.left.count != robot.left_sonar.count:
+        if self.left.count != robot.left_sonar.count and self.left.has_news():
             self.left.take_reading(robot.now_ms, robot.drive.forward.speed_mm_s, robot.front_sonar)
         if self._looks != robot.ir.count and not self._lights:
             self._looks = robot.ir.count
