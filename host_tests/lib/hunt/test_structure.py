@@ -44,7 +44,7 @@ def test_only_its_owner_writes_a_post_the_score_or_the_run():
         f"{path.name}: {ast.unparse(node)}"
         for path in HUNT + HUNT_MODES
         for node in nodes(path, ast.Attribute)
-        if isinstance(node.ctx, ast.Store) and ast.unparse(node.value) not in ("self", "arc", "program")
+        if isinstance(node.ctx, ast.Store) and ast.unparse(node.value) not in ("self", "program")
     ]
     assert written == []
 

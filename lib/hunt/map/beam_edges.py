@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lib.hints import Place
 
     Edge = tuple[Place, float, Place]  # where the echo was heard, its distance, and where it was missed
+    Side = tuple[int, Place, float]  # -1 or 1, the sensor as if it faced the post, and the noise of that
 
 _NARROWEST_RAD = 0.12  # half-angles, from 7° to 48°
 _WIDEST_RAD = 0.84
@@ -32,12 +33,19 @@ _MISFIT_RAD = 0.1  # an echo this much wider than the beam is two posts'; this m
 class Arc:
     """Where an echo puts a post's centre: at a distance, within `half_rad` of the place's axis."""
 
-    def __init__(self, place: "Place", distance_mm: float, half_rad: float, noise_rad2: float):
+    def __init__(
+        self,
+        place: "Place",
+        distance_mm: float,
+        half_rad: float,
+        noise_rad2: float,
+        by_both_edges: bool = False,
+    ):
         self.place = place
         self.distance_mm = distance_mm
         self.half_rad = half_rad
         self.noise_mm = sqrt(noise_rad2) * distance_mm  # sideways, beyond that
-        self.by_both_edges = False
+        self.by_both_edges = by_both_edges
 
 
 class Beam:
@@ -68,7 +76,7 @@ class Beam:
         width_rad2 = self._width_noise_rad2(edge[1])
         return [Arc(place, edge[1], 0, width_rad2 + noise_rad2) for _, place, noise_rad2 in self._sides(edge)]
 
-    def _sides(self, edge: "Edge") -> "list[tuple[int, Place, float]]":
+    def _sides(self, edge: "Edge") -> "list[Side]":
         place, distance_mm, missed_from = edge
         reach_rad = self.reach_rad(distance_mm)
         sides = []
@@ -89,33 +97,36 @@ class Beam:
         firsts, lasts = self._sides(first), self._sides(last)
         if len(firsts) != 1 or len(lasts) != 1 or firsts[0][0] == lasts[0][0]:
             return None
-        side, one, one_rad2 = firsts[0]
-        _, other, other_rad2 = lasts[0]
-        # A wider beam would move the two points opposite ways. Find the width at which they meet.
-        one_x, one_y = point_at(one, first[1], 0)
-        other_x, other_y = point_at(other, last[1], 0)
-        closing_x = -side * (first[1] * sin(one[2]) + last[1] * sin(other[2]))
-        closing_y = side * (first[1] * cos(one[2]) + last[1] * cos(other[2]))
-        wider_rad = ((other_x - one_x) * closing_x + (other_y - one_y) * closing_y) / (
-            closing_x * closing_x + closing_y * closing_y + 1
-        )
-        one_x, one_y = point_at(one, first[1], side * wider_rad)
-        other_x, other_y = point_at(other, last[1], -side * wider_rad)
-        noise_rad2 = (one_rad2 + other_rad2) / 4 + _EDGE_NOISE_RAD2
-        apart_rad2 = ((one_x - other_x) ** 2 + (one_y - other_y) ** 2) / (4 * last[1] * last[1])
-        doubt_rad2 = (
-            self._width_noise_rad2(last[1]) if wider_rad < 0 else self._doubt_rad2
+        return self._join(firsts[0], first[1], lasts[0], last[1])
+
+    def _join(self, first: "Side", first_mm: float, last: "Side", last_mm: float) -> "Arc | None":
+        side, one, one_rad2 = first
+        _, other, other_rad2 = last
+        wider_rad = side * _meeting_rad(one, first_mm, other, last_mm)
+        doubt_rad2 = self._doubt_rad2 + (
+            self._fading_rad2(last_mm) if wider_rad < 0 else 0
         )  # echoes only fade
         is_one_post = abs(wider_rad) < _MISFIT_RAD + 2.5 * sqrt(doubt_rad2)
         if not is_one_post or not _NARROWEST_RAD / 2 < self.half_rad + wider_rad < _WIDEST_RAD:
             return None
-        self._learn(wider_rad, noise_rad2 + apart_rad2 + 4 * self._fading_rad2(last[1]))
-        distance_mm, bearing_rad = sight(other, (one_x + other_x) / 2, (one_y + other_y) / 2)
-        arc = Arc((other[0], other[1], other[2] + bearing_rad), distance_mm, 0, noise_rad2 + apart_rad2)
-        arc.by_both_edges = True
-        return arc
+        one_x, one_y = point_at(one, first_mm, side * wider_rad)
+        other_x, other_y = point_at(other, last_mm, -side * wider_rad)
+        noise_rad2 = (one_rad2 + other_rad2) / 4 + _EDGE_NOISE_RAD2
+        noise_rad2 += ((one_x - other_x) ** 2 + (one_y - other_y) ** 2) / (4 * last_mm * last_mm)
+        self._learn(wider_rad, noise_rad2 + 4 * self._fading_rad2(last_mm))
+        last_mm, bearing_rad = sight(other, (one_x + other_x) / 2, (one_y + other_y) / 2)
+        return Arc((other[0], other[1], other[2] + bearing_rad), last_mm, 0, noise_rad2, True)
 
     def _learn(self, wider_rad: float, noise_rad2: float) -> None:
         share = self._doubt_rad2 / (self._doubt_rad2 + noise_rad2)
         self.half_rad = clamp(self.half_rad + share * wider_rad, _NARROWEST_RAD, _WIDEST_RAD)
         self._doubt_rad2 = max(self._doubt_rad2 * (1 - share), _LEAST_DOUBT_RAD2)
+
+
+def _meeting_rad(one: "Place", one_mm: float, other: "Place", other_mm: float) -> float:
+    """How far clockwise to turn one point about its place, and the other back, to bring them nearest."""
+    one_x, one_y = point_at(one, one_mm, 0)
+    other_x, other_y = point_at(other, other_mm, 0)
+    closing_x = -one_mm * sin(one[2]) - other_mm * sin(other[2])
+    closing_y = one_mm * cos(one[2]) + other_mm * cos(other[2])
+    return ((other_x - one_x) * closing_x + (other_y - one_y) * closing_y) / (closing_x**2 + closing_y**2 + 1)
