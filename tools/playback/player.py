@@ -71,8 +71,11 @@ class Player:
         return Playback(**report | {"difference": where + " in place of ".join(calls)})
 
     def own_bytes(self) -> int:
-        """The heap that the deck holds, which a hub has no need of."""
-        code = f"from {_PACKAGE}.play import Deck, Scales; print(Scales(Deck(open('tape', 'rb'))).own_bytes)"
+        """The heap that the deck holds with one batch in hand, which a hub has no need of."""
+        code = (
+            f"from {_PACKAGE}.play import Deck, Scales; deck = Deck(open('tape', 'rb')); deck._next_batch();"
+            "print(Scales(deck).own_bytes)"
+        )
         return int(self.run(code))
 
     def fits(self, heap_bytes: int) -> bool:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _INTERRUPT = const(-1)
 _MOST_OUT_OF_ORDER = const(6)  # calls: MicroPython goes through a dictionary in an order of its own
+_LONGEST_RECORD_BYTES = const(4096)
 _NO_CALL = const(-2)
 
 
@@ -48,6 +49,7 @@ class Thing:
 class Deck:
     def __init__(self, tape: "Any"):
         self._tape = tape
+        self._buffer = memoryview(bytearray(_LONGEST_RECORD_BYTES))  # a full heap has no gap so wide
         self._batch: "list[Any]" = []
         self._passed: "list[Any]" = []  # calls that have been read, and not yet made
         self._handlers: "dict[int, Any]" = {}
@@ -156,7 +158,9 @@ class Deck:
         if not size:
             self.ejected = True
             raise Eject
-        return loads(self._tape.read(int(size)))
+        text = self._buffer[: int(size)]
+        self._tape.readinto(text)
+        return loads(text)
 
     def _leave(self, number: int, args: "Any", due: "Any") -> None:
         self.difference = [[number, [repr(arg) for arg in args]], due[:2]]
