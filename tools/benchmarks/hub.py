@@ -56,7 +56,7 @@ def measure(robot: RobotSpec, seed: int, interpreter: Path, heap: str) -> tuple[
     with tempfile.TemporaryDirectory() as folder:
         player = Player(interpreter, tape, Path(folder), COMPILER)
         # Room beyond the hub's is used only by a frame that would otherwise have set off a collection.
-        playback = player.play(512 * KIB, measure=True)
+        playback = player.play(min(profile.heap_bytes, 512 * KIB) + 300 * KIB, measure=True)
         if playback.difference:
             raise click.ClickException(f"MicroPython left the tape at {playback.difference} {playback.fault}")
         plays_in = ""
