@@ -147,6 +147,7 @@ class StridingHub:
 
     blinks = True
     encoder_ms = 0
+    frame_ms = 24
 
     def __init__(self, settings):
         turns_per_s = settings.wheel_speed_deg_s / 360 * FULLEST_BATTERY_MV / 8000
