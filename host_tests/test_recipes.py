@@ -39,7 +39,7 @@ OLD = Program("old", ROWS, MODES + [("old_way", old_way)], PARTS)
 ```diff
 --- modes/menu.py
 +from modes.old import OLD
- from modes.planner import PLANNER
+ from modes.on_demand import
 @@
 -PLANNER, HASTY,
 +PLANNER, HASTY, OLD,

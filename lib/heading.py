@@ -66,9 +66,8 @@ class Heading:
     ):
         self._odometry = odometry
         self._half_step_deg = step_cdeg / 200
-        self._trusted_ms = (
-            _TRUSTED_MS if step_cdeg > _NOISE_CDEG else 0
-        )  # a fine gyro that lives is never still
+        # A fine gyro that lives is never still.
+        self._trusted_ms = _TRUSTED_MS if step_cdeg > _NOISE_CDEG else 0
         self._deg_per_cdeg = scale / 100
         self._bias_cdeg_ms = bias_cdeg_s / 1000
         self.fault = ""

@@ -7,27 +7,29 @@ The frame is x forward, y to the right, and clockwise positive.
 
 from micropython import const
 
-from lib.compat import cos, pi, sin
+from lib.compat import pi, sin
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Snapshot
 
-_TURN = const(13176795)  # angles count 2**21 to a radian, and wrap at a whole turn
+_SLOT_BITS = const(14)  # an angle is a slot of the table of sines, and this many bits within the slot
+_SLOT_MASK = const(0x3FFF)
+_SLOTS = const(804)  # in a turn: four quarters, of slots that are all but 1/128 radian
+_TURN = const(_SLOTS << _SLOT_BITS)  # where angles wrap
 _RADIAN_BITS = const(21)
+_TO_COSINE = const(_SLOTS * 3 // 4)  # slots back from a sine. A negative index wraps round the table
+_TO_MINUS_SINE = const(_SLOTS // 2)
 _CARRY_BITS = const(14)  # travel is summed this much finer than it is used, and the angle up to that
 _CARRY_MASK = const(0x3FFF)
-_SLOT_BITS = const(14)  # the tables have a slot for every 1/128 radian
-_SLOT_MASK = const(0x3FFF)
 _PLACE_BITS = const(20)  # travel (2**-10 mm) times a sine (2**-15) is this much finer than x and y (2**-5 mm)
 _PLACE_MASK = const(0xFFFFF)
 PLACE_UNITS_PER_MM = const(32)
 _LONGEST_STEP_MM = const(16)  # keeps travel times a sine below 2**30
 _LARGEST_SUM = const(1070000000)  # with a carry, still below 2**30
 
-# The halves make up, on average, for what `>>` rounds down in `update`.
-_SINES = tuple(round(32767.7 * sin(slot / 128) + 0.5) for slot in range((_TURN >> _SLOT_BITS) + 1))
-_COSINES = tuple(round(32767.7 * cos(slot / 128) - 0.5) for slot in range((_TURN >> _SLOT_BITS) + 1))
+# The half makes up, on average, for what `>>` rounds down in `update`.
+_SINES = tuple(round(32767.7 * sin(2 * pi * slot / _SLOTS) + 0.5) for slot in range(_SLOTS))
 
 
 class Odometry:
@@ -84,12 +86,12 @@ class Odometry:
         self._travel_carry = travel & _CARRY_MASK
         travel >>= _CARRY_BITS
 
-        # Within a slot of the tables, the sine and the cosine each change at the rate of the other.
-        fine = _SINES[angle >> _SLOT_BITS] * (angle & _SLOT_MASK) >> _RADIAN_BITS
-        fine = (_COSINES[angle >> _SLOT_BITS] - fine) * travel + self._x_carry
+        # Within a slot of the table, the sine and the cosine each change at the rate of the other.
+        fine = _SINES[(angle >> _SLOT_BITS) - _TO_MINUS_SINE] * (angle & _SLOT_MASK) >> _RADIAN_BITS
+        fine = (_SINES[(angle >> _SLOT_BITS) - _TO_COSINE] + fine) * travel + self._x_carry
         self._x_carry = fine & _PLACE_MASK
         self._x += fine >> _PLACE_BITS
-        fine = _COSINES[angle >> _SLOT_BITS] * (angle & _SLOT_MASK) >> _RADIAN_BITS
+        fine = _SINES[(angle >> _SLOT_BITS) - _TO_COSINE] * (angle & _SLOT_MASK) >> _RADIAN_BITS
         fine = (_SINES[angle >> _SLOT_BITS] + fine) * travel + self._y_carry
         self._y_carry = fine & _PLACE_MASK
         self._y += fine >> _PLACE_BITS

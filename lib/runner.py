@@ -9,6 +9,8 @@ from lib.robot import PARTS
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from lib.program import Program
     from lib.robot import Robot
 
@@ -23,13 +25,14 @@ _FRAMES_AVERAGED = const(32)  # enough that one pause to collect garbage does no
 
 
 class Runner:
-    def __init__(self, robot: "Robot", menu: "list[Program]"):
+    def __init__(self, robot: "Robot", menu: "Sequence[Program]"):
         self.robot = robot
         self.recorder = ModeLog(robot)
         names = [program.name for program in menu]
         first = names.index(robot.settings.strategy) if robot.settings.strategy in names else 0
-        menu = menu[:first] + [menu[first].loaded()] + menu[first + 1 :]
-        self.run = Run(robot, menu, menu[first])
+        programs = list(menu)
+        programs[first] = programs[first].loaded()
+        self.run = Run(robot, programs, programs[first])
         self.mode = "standby"
         self._recent_ms = _FRAMES_AVERAGED * robot.hub.frame_ms  # what the last few frames took together
 

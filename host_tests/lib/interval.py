@@ -61,7 +61,7 @@ class IntervalTable:
     """A tuple, indexed by an interval that must lie within it."""
 
     def __init__(self, values):
-        self._slots = Interval(0, len(values) - 1)
+        self._slots = Interval(-len(values), len(values) - 1)
         self._values = Interval(min(values), max(values))
 
     def __getitem__(self, index):

@@ -161,7 +161,7 @@ def prove_small_integers(module):
     By induction: from any state within bounds, any step stays small and ends within those bounds again.
     The totals have no bound but the hour, so theirs comes from how fast a step can make them grow.
     """
-    module._SINES, module._COSINES = IntervalTable(module._SINES), IntervalTable(module._COSINES)
+    module._SINES = IntervalTable(module._SINES)
     (least_wheel_mm, most_wheel_mm), _, (least_tread_mm, _), (least_ticks, most_ticks) = SETTINGS
     hour_turns = 3600 * allowed("wheel_speed_deg_s")[1] / 360 * 10 / 8  # on a 10 V battery
     hour_mm = hour_turns * math.pi * most_wheel_mm

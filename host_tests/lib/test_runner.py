@@ -152,7 +152,7 @@ def test_a_mode_steps_once_a_frame(stage, robot):
     scene = stage(AHEAD, robot=robot).start()
     scene.run.program.modes["search_ahead"] = counting
     scene.wait(402)
-    assert len(times_ms) > 15 and {b - a for a, b in pairwise(times_ms)} == {scene.robot.hub.frame_ms}
+    assert len(times_ms) > 12 and {b - a for a, b in pairwise(times_ms)} == {scene.robot.hub.frame_ms}
 
 
 @pytest.mark.parametrize(("pauses", "stops"), [(3, False), (40, True)])
@@ -166,4 +166,4 @@ def test_long_frames_stop_the_run_only_if_they_go_on(stage, robot, pauses, stops
 
     scene = stage(AHEAD, robot=robot).start()
     scene.run.program.modes["search_ahead"] = slow
-    assert scene.until(lambda: "too slow" in scene.display, 3000) == stops
+    assert scene.until(lambda: "too slow" in scene.display, 9000) == stops

@@ -82,11 +82,12 @@ def test_something_in_the_way_ends_it_and_what_was_measured_is_kept():
 def test_a_contest_does_not_load_it():
     simulation = Simulation(load_robot("ev3"), LEVELS["ideal"], 0, Arena())
     loaded = []
-    for name in ("door", "check", "steps", "notes", "ear"):
+    for name in ("check", "steps", "notes", "ear"):
         simulation.firmware.on_load[f"modes.hall.{name}"] = lambda _, name=name: loaded.append(name)
+    simulation.firmware.on_load["modes.classic"] = lambda _: loaded.append("classic")
     simulation.is_over = lambda: simulation.world.judge.started_ms is not None
     simulation.run()
-    assert loaded == ["door"]
+    assert loaded == ["classic"]
 
 
 @pytest.mark.parametrize("refresh_ms", [30, 47.3, 100, 180, None])

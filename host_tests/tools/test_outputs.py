@@ -110,7 +110,7 @@ OUTPUTS = [
 # What a command needs besides its output.
 ARGUMENTS = {
     "report": "run.phlog",
-    "hall": "--rehearse",
+    "hall": "--rehearse --out new.toml",
     "calibrate": "run.csv",
     "campaign": "--runs 1 --jobs 1 --program mine.py --empty",
     "sim": "--program mine.py --empty",

@@ -55,13 +55,15 @@ class Run(AnyRun):
 
     def sense(self) -> None:
         self.mapper.sense()
-        robot = self._robot
-        if robot.now_ms >= self._check_place_ms:
-            self._check_place_ms = robot.now_ms + _CHECK_PLACE_MS
-            x_mm, y_mm, _ = robot.pose.now()
-            outside_mm = -self.field.inset_mm(x_mm, y_mm) - _OUTSIDE_MM
-            if outside_mm > 0 and outside_mm > self.mapper.estimator.place_spread_mm():
-                raise Fault("may be outside the arena. Check line_pct and the arena's size")
+        if self._robot.now_ms >= self._check_place_ms:
+            self._check_place()
+
+    def _check_place(self) -> None:
+        self._check_place_ms = self._robot.now_ms + _CHECK_PLACE_MS
+        x_mm, y_mm, _ = self._robot.pose.now()
+        outside_mm = -self.field.inset_mm(x_mm, y_mm) - _OUTSIDE_MM
+        if outside_mm > 0 and outside_mm > self.mapper.estimator.place_spread_mm():
+            raise Fault("may be outside the arena. Check line_pct and the arena's size")
 
     def is_caught(self) -> bool:
         """Slipping wheels feel nothing, but the sonar hears what the nose is pushing."""

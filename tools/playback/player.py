@@ -7,6 +7,7 @@ from pathlib import Path
 
 from playback.tape import Tape
 from posthunt.firmware import PACKAGES
+from posthunt.hubs.image import compiled_as
 
 _ON_MICROPYTHON = Path(__file__).with_name("on_micropython")
 _PACKAGE = "playback.on_micropython"
@@ -51,8 +52,8 @@ class Player:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8")
         if self._compiler.is_file():
-            flags = ["-O3"] if path.partition("/")[0] in PACKAGES else []  # no line numbers, as on a hub
-            subprocess.run([self._compiler, *flags, path], cwd=self.folder, check=True)
+            name, level = compiled_as(path, path.partition("/")[0] not in PACKAGES, self._tape.hub)
+            subprocess.run([self._compiler, f"-O{level}", "-s", name, path], cwd=self.folder, check=True)
             file.unlink()
 
     def run(self, code: str, heap_bytes: int = _ROOMY_HEAP_BYTES) -> str:

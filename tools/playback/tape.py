@@ -30,6 +30,7 @@ _BATCH = 16  # entries
 @dataclass
 class Tape:
     robot: RobotSpec
+    hub: str
     sources: dict[str, str]  # the firmware that was recorded, by its path on the hub
     disk: Disk  # as the run left it
     modules: dict[str, int]  # the thing that each is
@@ -71,6 +72,7 @@ def record(
     result = simulation.run(program)
     return Tape(
         simulation.spec,
+        robot.hub,
         sources,
         simulation.disk,
         recorder.modules,

@@ -16,10 +16,11 @@ def hunt_problems(robot: RobotSpec) -> Iterator[str]:
     most_deg = sensors.ir_view_deg - _PAST_AHEAD_DEG
     if robot.profile.ir == "seeker":
         least_deg = _PAST_ABEAM_DEG - sensors.ir_view_deg
+        need = "to see both ahead and to the right"
         if least_deg > most_deg:
-            yield f"sensors.ir_view_deg = {sensors.ir_view_deg}: too narrow to see both ahead and to the right"
+            yield f"sensors.ir_view_deg = {sensors.ir_view_deg}: too narrow {need}"
         elif not least_deg <= sensors.ir_facing_deg <= most_deg:
-            yield f"{facing}: to see both ahead and to the right, the seeker must face {least_deg} to {most_deg}"
+            yield f"{facing}: {need}, the seeker must face {least_deg} to {most_deg}"
     elif sensors.ir_facing_deg > min(most_deg, _MOST_RECEIVER_DEG):
         yield f"{facing}: the front receiver must face ahead, within {min(most_deg, _MOST_RECEIVER_DEG)}"
     for name in ("front_sonar_ahead_mm", "ir_ahead_mm"):

@@ -66,6 +66,15 @@ def test_a_number_read_from_afar_is_never_sure_and_gives_way_to_one_read_close()
     assert (post.number, post.number_is_sure()) == (1, True)
 
 
+def test_a_number_becomes_sure_however_many_others_were_seen_before():
+    post = new_post()
+    for number in 20 * (2, 3, 4):
+        post.vote(number, True)
+    for _ in range(6):
+        post.vote(1, True)
+    assert (post.number, post.number_is_sure()) == (1, True)
+
+
 def test_a_place_is_sure_only_from_an_edge_until_the_doubt_has_grown():
     post = new_post()
     assert not post.place_is_sure()

@@ -109,7 +109,7 @@ def test_one_ctrl_c_that_lands_in_the_timer_stops_the_program_and_the_motors(pos
     with socket.create_connection(spike_hub.address) as terminal:
         terminal.sendall(b"\x03")
         spike_hub.wait_for(lambda: spike_hub.printed.endswith(b">>> "))
-    assert b"in on_timer" in spike_hub.printed and b"KeyboardInterrupt" in spike_hub.printed
+    assert b"in _ticks" in spike_hub.printed and b"KeyboardInterrupt" in spike_hub.printed
     assert spike_hub.events("motor B") == [50, 0]
 
 

@@ -130,6 +130,20 @@ def test_what_is_blamed(log, parts):
     assert blamed(log) == parts
 
 
+def test_a_post_that_was_read_in_the_end_is_not_blamed():
+    log = driven(orbit(POST) + orbit(OTHER, 90), [POST, OTHER], "time_up", sightings=light(2, 39, 41))
+    assert blamed(log) == ["post 1"]
+    log.map_changes.append(MapChange(8.4, 0, POST._replace(number=2)))
+    assert blamed(log) == ["time"]
+
+
+def test_a_sonar_that_never_heard_anything_comes_before_the_tread():
+    echo_mm = echo_of(POST, POST._replace(x_mm=0, y_mm=700))
+    log = driven(spin(12), [POST], front_mm=echo_mm)
+    log.setup = SETUP.model_copy(update={"tread_mm": 0.85 * SETUP.tread_mm})
+    assert blamed(log) == ["left_sonar"]
+
+
 @pytest.mark.parametrize("told_share", [0.85, 0.98, 1, 1.15])
 def test_a_wrong_tread_is_found_from_the_echoes(told_share):
     log = driven(spin(12), front_mm=echo_of(POST, POST._replace(x_mm=0, y_mm=700)))

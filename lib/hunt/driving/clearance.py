@@ -24,9 +24,8 @@ class Clearance:
         self._robot = robot
         self._field = field
         settings = robot.settings
-        self._edge_mm = (
-            settings.line_width_mm + settings.floor_ahead_mm
-        )  # no sensor looks for the line behind
+        # No sensor looks for the line behind, so a move backward keeps this far inside the edge.
+        self._edge_mm = settings.line_width_mm + settings.floor_ahead_mm
         radius_mm = field.post_radius_mm
         self.nose_mm = radius_mm + settings.nose_mm  # at a touch by the nose
         self.tail_mm = radius_mm + settings.tail_mm

@@ -16,6 +16,7 @@ _MOST_SEARCHES = const(2)  # of the whole floor, before giving up
 _DEAF_MS = const(60000)  # a sonar that works hears some post within this time
 _SILENT_MS = const(15000)  # and within this, if the search has just covered the floor
 _STAND_OFF_MM = const(700)
+_ELSEWHERE_MM = const(500)  # from the last scan, or the next would hear the same
 _CLEAR_MM = const(420)  # of every post, to spin there
 _IN_THE_WAY_MM = const(250)
 _INSIDE_MM = const(450)
@@ -49,16 +50,14 @@ def pick_lookout(robot: "Robot", run: "Run") -> "Steps":
 
 
 def _stand_off(field: "Field", patch: "tuple[int, int]", x_mm: float, y_mm: float) -> "tuple[float, float]":
-    """To one side of the patch, with no post in between, and as near as can be to where the robot is."""
+    """To one side of the patch, with no post in between, and no further from the robot than need be."""
     lookout: "tuple[float, float]" = patch
     toward_deg = direction_deg(x_mm - patch[0], y_mm - patch[1])
-    if length(x_mm - patch[0], y_mm - patch[1]) < _STAND_OFF_MM:
-        toward_deg += 90
     for swing_deg in (0, 45, -45, 90, -90, 135, -135, 180):
         place = point_from(patch[0], patch[1], toward_deg + swing_deg, _STAND_OFF_MM)
-        if field.inset_mm(place[0], place[1]) > _INSIDE_MM and not field.post_near(
-            place[0], place[1], _CLEAR_MM
-        ):
+        is_new = length(place[0] - x_mm, place[1] - y_mm) > _ELSEWHERE_MM
+        is_inside = field.inset_mm(place[0], place[1]) > _INSIDE_MM
+        if is_new and is_inside and not field.post_near(place[0], place[1], _CLEAR_MM):
             lookout = place
             if not field.post_near((place[0] + patch[0]) / 2, (place[1] + patch[1]) / 2, _IN_THE_WAY_MM):
                 break

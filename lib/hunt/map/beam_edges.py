@@ -7,7 +7,6 @@ one edge is enough.
 from micropython import const
 
 from lib.compat import asin, cos, sin, sqrt
-from lib.geometry import clamp
 from lib.hunt.map.sight import point_at, sight
 
 TYPE_CHECKING = const(0)
@@ -97,15 +96,17 @@ class Beam:
         firsts, lasts = self._sides(first), self._sides(last)
         if len(firsts) != 1 or len(lasts) != 1 or firsts[0][0] == lasts[0][0]:
             return None
-        return self._join(firsts[0], first[1], lasts[0], last[1])
+        wider_rad = firsts[0][0] * _meeting_rad(firsts[0][1], first[1], lasts[0][1], last[1])
+        return self._join(firsts[0], first[1], lasts[0], last[1], wider_rad)
 
-    def _join(self, first: "Side", first_mm: float, last: "Side", last_mm: float) -> "Arc | None":
+    def _join(
+        self, first: "Side", first_mm: float, last: "Side", last_mm: float, wider_rad: float
+    ) -> "Arc | None":
         side, one, one_rad2 = first
         _, other, other_rad2 = last
-        wider_rad = side * _meeting_rad(one, first_mm, other, last_mm)
-        doubt_rad2 = self._doubt_rad2 + (
-            self._fading_rad2(last_mm) if wider_rad < 0 else 0
-        )  # echoes only fade
+        doubt_rad2 = self._doubt_rad2
+        if wider_rad < 0:  # echoes only fade
+            doubt_rad2 += self._fading_rad2(last_mm)
         is_one_post = abs(wider_rad) < _MISFIT_RAD + 2.5 * sqrt(doubt_rad2)
         if not is_one_post or not _NARROWEST_RAD / 2 < self.half_rad + wider_rad < _WIDEST_RAD:
             return None
@@ -119,7 +120,7 @@ class Beam:
 
     def _learn(self, wider_rad: float, noise_rad2: float) -> None:
         share = self._doubt_rad2 / (self._doubt_rad2 + noise_rad2)
-        self.half_rad = clamp(self.half_rad + share * wider_rad, _NARROWEST_RAD, _WIDEST_RAD)
+        self.half_rad = min(max(self.half_rad + share * wider_rad, _NARROWEST_RAD), _WIDEST_RAD)
         self._doubt_rad2 = max(self._doubt_rad2 * (1 - share), _LEAST_DOUBT_RAD2)
 
 

@@ -55,7 +55,7 @@ class Chart:
             return []
         return [one if one_misfit < other_misfit else other]
 
-    def note(self, arc: "Arc", now_ms: int) -> "Generator[None, None, bool]":
+    def note(self, arc: "Arc", now_ms: int) -> "Generator[bool | None, None, bool]":
         """True if the echo was taken for a post's."""
         is_sharp = not arc.half_rad and arc.noise_mm <= _SHARP_MM and arc.distance_mm < _SHARP_WITHIN_MM
         post = self._best_fit(arc)[1]
@@ -65,9 +65,8 @@ class Chart:
             post = None if arc.half_rad else self._field.post_near(x_mm, y_mm, _SAME_POST_MM)
             is_sharp = is_sharp and arc.by_both_edges  # one edge is trusted only where a post was expected
             if post and not is_sharp:
-                if (
-                    arc.noise_mm <= _SHARP_MM
-                ):  # the map is wrong, or echoes were lost. A closer look will tell
+                # The map is wrong, or echoes were lost. A closer look will tell.
+                if arc.noise_mm <= _SHARP_MM:
                     self._unsettle(post)
                 return False
             post = post or self._add_post(arc, x_mm, y_mm, now_ms)

@@ -61,6 +61,7 @@ class EchoRuns:
                 if self._gap > _LONGEST_GAP:
                     self._end()
             self._consider(reading, step_mm, 1 if suspect else 2)
+            self._begin_if_believed(reading)
         self._clear_mm = distance_mm if distance_mm < self._last_mm else self._last_mm
         self._last_mm = distance_mm
         self.is_silent = not self.last and not self._new and self._clear_mm == NO_ECHO_MM
@@ -77,7 +78,6 @@ class EchoRuns:
             return
         self._new_mm = distance_mm
         self._new_gap = 0
-        self._begin_if_believed(reading)
 
     def repeat(self, is_spinning: bool) -> None:
         """The last reading again, which may be held. In a spin, a steady sonar has no more to offer."""

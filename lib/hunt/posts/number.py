@@ -9,17 +9,19 @@ _MOST_VOTES_FROM_AFAR = const(5)
 
 class Ballot:
     def __init__(self) -> None:
-        self.number = 0  # the one seen most
-        self.lead = 0  # its votes, less those for all others
-        self._votes: "dict[int, int]" = {}
+        self.number = 0  # the one in the lead
+        self.lead = 0  # a vote for another number takes from it
 
     def vote(self, number: int, close: bool) -> None:
-        votes = self._votes.get(number, 0)
-        if votes < (_MOST_VOTES if close else _MOST_VOTES_FROM_AFAR):
-            self._votes[number] = votes = votes + (_CLOSE_VOTE if close else 1)
-        if votes > self._votes.get(self.number, 0):
+        votes = _CLOSE_VOTE if close else 1
+        if number == self.number:
+            if self.lead < (_MOST_VOTES if close else _MOST_VOTES_FROM_AFAR):
+                self.lead += votes
+        elif votes > self.lead:
             self.number = number
-        self.lead = max(0, 2 * self._votes[self.number] - sum(self._votes.values()))
+            self.lead = votes - self.lead
+        else:
+            self.lead -= votes
 
     def is_sure(self) -> bool:
         """It was read from close by, where no other post's light gets past this one."""

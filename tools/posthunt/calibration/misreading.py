@@ -141,9 +141,8 @@ class _Opening:
 
     def mark(self, factors: Floats) -> float:
         x_mm, y_mm, heading = (self._truth * factors * [1, 1, math.pi / 180]).T
-        facing = np.exp(
-            1j * (heading - self._headings)
-        )  # of the log's frame: the same on every row, if right
+        # Of the log's frame: the same on every row, if these factors are right.
+        facing = np.exp(1j * (heading - self._headings))
         facing = facing[~np.isnan(facing)]
         mark = np.abs(facing[1:] - facing[0]).mean() / 2 if len(facing) > 1 else 0.0
 

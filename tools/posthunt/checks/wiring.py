@@ -24,6 +24,7 @@ def play_wiring(simulation: Simulation) -> list[Finding]:
         if world.robot.ports.floor:
             findings.append(_sensors(world))
         yield from press(world)
+        yield from pause(world, 300)  # the XRP takes a tap only once it is over
         for side in ("left", "right"):
             wanted = f"{side} wheel forward"
             before_mm = {part: wheel.motor_mm for part, wheel in world.wheels.items()}

@@ -61,8 +61,8 @@ def compile_tree(tree: dict[str, Module], hub: str, mpy_version: int | None = No
     for path, module in tree.items():
         text = _as_if_run_at_boot(module) if profile.dialect.has_files and path == MAIN else module.text
         # pybricksdev's own call turns Unicode off for version 5, and LEGO's firmware refuses such a file.
-        # Level 3 drops line numbers, which take heap. A team's own are kept, for its error messages.
-        process, mpy = COMPILERS[mpy_version](path, text, optimization_level=0 if module.is_teams else 3)
+        name, level = compiled_as(path, module.is_teams, hub)
+        process, mpy = COMPILERS[mpy_version](name, text, optimization_level=level)
         if mpy is None:
             raise _refusal(module, hub, process.stderr.decode(errors="replace"))
         modules[path] = mpy
@@ -75,6 +75,16 @@ def compile_tree(tree: dict[str, Module], hub: str, mpy_version: int | None = No
             + ", ".join(f"{tree[path].origin} ({len(modules[path]):,})" for path in largest)
         )
     return image
+
+
+def compiled_as(path: str, is_teams: bool, hub: str) -> tuple[str, int]:
+    """The name that a traceback gives, and the compiler's level.
+
+    To save heap, the firmware drops its line numbers, and goes by a name that the hub holds anyway. A team's
+    files keep both, for its error messages. So does everything that pybricksdev's bundler compiles.
+    """
+    is_lean = profile_of(hub).dialect.has_files and not is_teams
+    return (bundled_name(path), 3) if is_lean else (path, 0)
 
 
 def bundled_name(path: str) -> str:

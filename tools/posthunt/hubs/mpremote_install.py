@@ -125,8 +125,7 @@ def _remove_stale_files(link: MpremoteLink, keep: list[str]) -> None:
             with contextlib.suppress(FileNotFoundError):
                 link.remove_folder(folder)
     if BACKUP in link.files() and not _is_foreign(link, _read(link, BACKUP)):
-        link.remove(
-            f"/{BACKUP}"
-        )  # a build's own main.py, which without its manifest would pass for the maker's
+        # A build's own main.py, which without its manifest would pass for the maker's.
+        link.remove(f"/{BACKUP}")
     for name in {MANIFEST, _UNFINISHED}.intersection(link.files()):
         link.remove(f"/{name}")

@@ -22,7 +22,7 @@ def find_causes(log: RunLog, ended_well: bool) -> list[Trouble]:
     found = [*_cut(log), *_cable_that_ended_it(log), *_battery(log), *_slow_hub(log)]
     found += [cause for cause in senses.frozen(log) if cause.blames not in [each.blames for each in found]]
     if not found and log.is_contest():
-        indirect = [tread.wrong, senses.silent, light.pressed_in_the_dark]
+        indirect = [senses.silent_throughout, tread.wrong, senses.silent, light.pressed_in_the_dark]
         indirect += [] if ended_well else [light.dark, _part_in_fault]
         for find in indirect:
             found += find(log)

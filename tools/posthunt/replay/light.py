@@ -64,7 +64,10 @@ def _numbers_seen(log: RunLog) -> set[int]:
 
 
 def _dark_all_round(log: RunLog, samples: list[Sample]) -> list[tuple[float, Post]]:
-    """The posts, not taken, that were watched from so many sides that no beam could hide; and by when."""
+    """The posts, not taken, that were watched from so many sides that no beam could hide; and by when.
+
+    Each is given as it was last mapped, since its number may have been read afterwards.
+    """
     sides: dict[int, list[float]] = defaultdict(list)
     found: list[tuple[float, Post]] = []
     least_x, most_x, least_y, most_y = log.setup.bounds_mm()
@@ -82,7 +85,7 @@ def _dark_all_round(log: RunLog, samples: list[Sample]) -> list[tuple[float, Pos
             others = [*taken, *(other for _, other in found)]
             is_new = all(math.dist(post[1:3], other[1:3]) > LOST_MM for other in others)
             if is_inside and is_new and _widest_gap_deg(sides[id]) < 2 * log.setup.beam_deg:
-                found.append((sample.time_s, post))
+                found.append((sample.time_s, last_map[id] or post))
     return found
 
 

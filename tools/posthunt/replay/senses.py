@@ -63,6 +63,11 @@ def silent(log: RunLog) -> Iterator[Trouble]:
             yield Trouble(steady[0].time_s, text, part)
 
 
+def silent_throughout(log: RunLog) -> Iterator[Trouble]:
+    """A wrong map can make a sonar miss its posts for a while, but not hear nothing for a whole run."""
+    return (cause for cause in silent(log) if cause.time_s == log.samples[0].time_s)
+
+
 def name_of(part: str) -> str:
     return {"ir": "IR sensor", "floor": "floor sensor"}.get(part, part.replace("_", " "))
 

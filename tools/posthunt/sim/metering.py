@@ -137,9 +137,8 @@ class _Meterer:
 
 
 def _amount(counts: float) -> ast.Constant:
-    return ast.Constant(
-        float(round(IN_A_RUN * counts))
-    )  # CPython subtracts floats faster than large integers
+    """As a float, which CPython subtracts faster than a large integer."""
+    return ast.Constant(float(round(IN_A_RUN * counts)))
 
 
 def _meter(name: str, context: ast.expr_context | None = None) -> ast.Attribute:

@@ -49,9 +49,8 @@ class Thing:
     def shades(self, x_mm: float, y_mm: float, to_x: float, to_y: float) -> bool:
         """Whether it lies across the straight way from (x, y) to (x + to_x, y + to_y)."""
         off_x, off_y = self.x_mm - x_mm, self.y_mm - y_mm
-        across = abs(
-            off_y * to_x - off_x * to_y
-        )  # its centre's distance from the way, times the way's length
+        # Its centre's distance from the way, times the way's length.
+        across = abs(off_y * to_x - off_x * to_y)
         if self.radius_mm:
             squared = to_x * to_x + to_y * to_y
             return 0 < off_x * to_x + off_y * to_y < squared and across < self.radius_mm * math.sqrt(squared)
