@@ -58,15 +58,20 @@ class Player:
 
     def run(self, code: str, heap_bytes: int = _ROOMY_HEAP_BYTES) -> str:
         """Runs code beside the firmware, and returns the last line it printed."""
+        return self._printed_by(code, heap_bytes)[-1]
+
+    def _printed_by(self, code: str, heap_bytes: int) -> list[str]:
         command = [str(self._interpreter), "-X", f"heapsize={heap_bytes}", "-c", code]
         process = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300)
         if process.returncode:
             raise Crashed(process.stdout + process.stderr)
-        return process.stdout.strip().rpartition("\n")[2]
+        return process.stdout.strip().split("\n")
 
     def play(self, heap_bytes: int = _ROOMY_HEAP_BYTES, measure: bool = False) -> Playback:
         """The tape is read from its file a little at a time, so it takes next to no heap."""
-        report = json.loads(self.run(f"from {_PACKAGE}.play import play; play({measure})", heap_bytes))
+        *lines, last = self._printed_by(f"from {_PACKAGE}.play import play; play({measure})", heap_bytes)
+        modes = [line.split(" ", 2)[1:] for line in lines if line.startswith("mode: ")]
+        report = json.loads(last) | {"modes": modes}
         calls = [f"{self._tape.names[n]}({', '.join(map(str, args))})" for n, args in report["difference"]]
         where = f"entry {report['played']}: " if calls else ""
         return Playback(**report | {"difference": where + " in place of ".join(calls)})

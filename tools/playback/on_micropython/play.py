@@ -1,4 +1,4 @@
-"""Plays main.py against the tape, and prints the modes it entered, its heap and its time, as JSON."""
+"""Plays main.py against the tape. Prints each mode that it enters, and last its heap and time as JSON."""
 
 import gc
 import sys
@@ -61,16 +61,14 @@ def play(measure: bool) -> None:
     scales = Scales(deck)
     if measure:
         deck.between_batches = scales.between_batches
-    modes: "list[tuple[str, str]]" = []
     runners: "list[Any]" = []
     try:
-        _watch(modes, runners)
+        _watch(runners)
         __import__("main")
     except Eject:
         pass
     gc.enable()
     report = {
-        "modes": modes,
         "fault": runners[0].run.fault if runners else "",
         "played": deck.played,
         "difference": deck.difference,
@@ -83,7 +81,7 @@ def play(measure: bool) -> None:
     print(dumps(report))
 
 
-def _watch(modes: "list[tuple[str, str]]", runners: "list[Any]") -> None:
+def _watch(runners: "list[Any]") -> None:
     __import__("hw.config")  # first, as in main.py
     try:
         from lib.runner import Runner
@@ -92,7 +90,7 @@ def _watch(modes: "list[tuple[str, str]]", runners: "list[Any]") -> None:
     enter = Runner.enter
 
     def note_mode(runner: "Any", mode: str, reason: str) -> None:
-        modes.append((mode, reason))
+        print("mode:", mode, reason)  # a list of them would take the heap that is being measured
         runners[:] = [runner]
         enter(runner, mode, reason)
 
