@@ -47,6 +47,7 @@ class Attachment:
         self._turned_deg = self._zero_deg = 0
         self._stepped_ms = robot.now_ms
         self._goal_deg: "int | None" = None  # None to run until it stalls
+        self._meant_deg = 0.0  # the same, not rounded, so that small moves add up
         self._plan_mdeg = self._speed_deg_s = self._power_pct = self._push = self._left_ms = 0
         self._outcome = "done"  # empty while it moves
         robot.chores.append(self._step)
@@ -57,7 +58,7 @@ class Attachment:
     ) -> str:
         """Returns "done", "stalled" or "timed_out"; or at once, with "moving", if it is not to wait."""
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
-        self._aim(round(angle_deg) + self._zero_deg, speed_deg_s, power_pct)
+        self._aim(angle_deg + self._zero_deg, speed_deg_s, power_pct)
         self._log_start("run_to", angle_deg)
         return self._log_end(self._session._play(self._moving()) if wait else "moving")
 
@@ -66,8 +67,8 @@ class Attachment:
     ) -> str:
         """From where the last move was meant to end, unless that one failed."""
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
-        from_deg = self._turned_deg if self._goal_deg is None else self._goal_deg
-        self._aim(from_deg + round(angle_deg), speed_deg_s, power_pct)
+        from_deg = self._turned_deg if self._goal_deg is None else self._meant_deg
+        self._aim(from_deg + angle_deg, speed_deg_s, power_pct)
         self._log_start("run_by", angle_deg)
         return self._log_end(self._session._play(self._moving()) if wait else "moving")
 
@@ -96,12 +97,13 @@ class Attachment:
     def stop(self) -> None:
         self._end(self._outcome or "stopped")
 
-    def _aim(self, goal_deg: int, speed_deg_s: float, power_pct: int) -> None:
+    def _aim(self, goal_deg: float, speed_deg_s: float, power_pct: int) -> None:
         check("speed_deg_s", speed_deg_s, 10, 2000)
         power_pct = check_power(power_pct) or _USUAL_PCT
+        self._meant_deg = goal_deg
         likely_deg_s = min(speed_deg_s, _Shaft.wheel_speed_deg_s * power_pct / 100)
         longest_ms = round(3000 * abs(goal_deg - self._turned_deg) / likely_deg_s) + _SPARE_MS
-        self._start(goal_deg, round(speed_deg_s), power_pct, longest_ms)
+        self._start(round(goal_deg), round(speed_deg_s), power_pct, longest_ms)
 
     def _start(self, goal_deg: "int | None", speed_deg_s: int, power_pct: int, longest_ms: int) -> None:
         self._session._live()

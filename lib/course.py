@@ -46,7 +46,7 @@ class Course:
             steps = Track(robot, [line], forward_mm < 0, self._speed_mm_s, self._power_pct).drive()
         outcome = yield from steps
         return (
-            (yield from self._make_sure(0 if forward_mm else _OFF_LINE_MM)) if outcome == "done" else outcome
+            (yield from self.make_sure(0 if forward_mm else _OFF_LINE_MM)) if outcome == "done" else outcome
         )
 
     def follow(self, pieces: "list[Piece]", backward: bool) -> "Steps":
@@ -60,7 +60,7 @@ class Course:
             outcome = yield from Track(
                 self.robot, pieces, backward, self._speed_mm_s, self._power_pct
             ).drive()
-        return (yield from self._make_sure(0)) if outcome == "done" else outcome
+        return (yield from self.make_sure(0)) if outcome == "done" else outcome
 
     def face(self, heading_deg: float, within_deg: float = 0) -> "Steps":
         off_deg = heading_deg - self.robot.pose.now()[2]
@@ -68,7 +68,7 @@ class Course:
             return "done"
         return (yield from turn(self.robot, off_deg))
 
-    def _make_sure(self, short_mm: float) -> "Steps":
+    def make_sure(self, short_mm: float) -> "Steps":
         """Waits for the wheels to stop, and makes good what is left. It may stay `short_mm` short."""
         robot = self.robot
         drive = robot.drive

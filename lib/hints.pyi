@@ -7,11 +7,11 @@ from hw.config import Settings as _Settings
 
 Settings: TypeAlias = type[_Settings]
 
-# A mode or a motion. It yields once a tick, BUSY after a long calculation, and returns its outcome.
+# A mode or a motion. It yields once a frame, and returns its outcome.
 Steps: TypeAlias = Generator[bool | None, None, str]
-# Work that is spread over ticks and has no outcome.
+# Work that is spread over frames and has no outcome.
 Work: TypeAlias = Generator[bool | None, None, None]
-# Asked on every tick of a motion. An outcome ends the motion; None lets it go on.
+# Asked in every frame of a motion. An outcome ends the motion; None lets it go on.
 Watch: TypeAlias = Callable[[], str | None]
 Snapshot: TypeAlias = tuple[int, int, int, int, int]  # both wheels' ticks, x, y, and the gyro's twist_mdeg
 Mount: TypeAlias = tuple[int, int, int]  # mm ahead of the axle, mm to its right, degrees clockwise
@@ -71,4 +71,4 @@ class Hub(Protocol):
     def log_requested(self) -> bool:
         """True, once, when a computer has asked for the last run's log."""
     def write_log(self, pieces: Iterator[bytes]) -> Work:
-        """Saves or sends a log, a piece a tick, with the motors off."""
+        """Saves or sends a log, a piece at a time, with the motors off."""

@@ -8,7 +8,7 @@ from micropython import const
 
 from lib.compat import sqrt
 from lib.geometry import DEG_PER_RAD, clamp
-from lib.motions import turn
+from lib.motions import straight, turn
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -25,7 +25,11 @@ _LOOK_ASIDE_MM = const(40)  # from anywhere on a line, this far to one side is f
 _MOST_ASIDE_DEG = const(60)
 _SEEK_MM_S = const(120)  # of the sensor, while it seeks the edge
 _LOST_MM = const(100)  # driven with no sight of the edge
+_TIP_DEG = const(135)  # to turn this far ...
+_TIP_MM = const(150)  # ... within this distance is to go round the line's end
 
+_ON_EDGE_PCT = const(20)  # a reading this near to `line_pct` does not tell which shade is the floor's
+_OFF_EDGE_MM = const(20)
 _SQUARE_PER_S = const(9)
 _SQUARE_MM = 0.4  # between the two sensors
 _SQUARE_MS = const(160)
@@ -67,7 +71,13 @@ def follow_line(robot: "Robot", distance_mm: float, side: int, speed_mm_s: float
     left_ms = 3000 * distance_mm / min(speed_mm_s, drive.top_speed_mm_s(power_pct)) + 3000
     began_mm = robot.pose.distance_mm()
     gone_mm = seen_at_mm = bend_mm_s = 0.0
+    mark = (0.0, robot.pose.now()[2])  # a recent distance, and the heading there
     while gone_mm < distance_mm - 1:
+        heading_deg = robot.pose.now()[2]
+        if abs(heading_deg - mark[1]) > _TIP_DEG:
+            return "lost"
+        if gone_mm > mark[0] + _TIP_MM:
+            mark = (gone_mm, heading_deg)
         past_mm = _past_edge_mm(robot, line.value, floor_pct)
         if abs(past_mm) < _EDGE_MM / 2:
             seen_at_mm = gone_mm
@@ -93,6 +103,8 @@ def square_on_line(robot: "Robot", within_mm: float, speed_mm_s: float) -> "Step
     settings = robot.settings
     power_pct = settings.gentle_pct
     eyes = robot.line.eyes  # type: ignore[attr-defined]
+    if min([abs(eye.value - settings.line_pct) for eye in eyes]) < _ON_EDGE_PCT:
+        yield from straight(robot, -_OFF_EDGE_MM)
     floor_pct = (eyes[0].value + eyes[1].value) / 2
     began_mm = robot.pose.distance_mm()
     speed_mm_s = min(speed_mm_s or _SEEK_MM_S, drive.top_speed_mm_s(power_pct))

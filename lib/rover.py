@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 _SEARCH_MM = const(2000)  # for a wall or a line: most of a table's length
 _LEAST_APART_MM = const(20)  # two floor sensors, to tell a direction
-_RESERVE_PCT = const(160)  # a given speed gets this much of the duty that it needs on a free floor
+_RESERVE = 1.6  # a high speed gets this many times the duty that it needs on a free floor
 
 
 class Rover(Session):
@@ -292,8 +292,9 @@ class Rover(Session):
 
     def _power_for(self, wheel_mm_s: float) -> int:
         """The gentle power, which feels contact, unless that speed needs more."""
-        needed_pct = round(_RESERVE_PCT * wheel_mm_s / self._live().drive.top_speed_mm_s(100))
-        return max(self._settings.gentle_pct, min(needed_pct, 100))
+        needed_pct = 100 * wheel_mm_s / self._live().drive.top_speed_mm_s(100)
+        gentle_pct = self._settings.gentle_pct
+        return gentle_pct if needed_pct <= gentle_pct else min(round(_RESERVE * needed_pct), 100)
 
     def _course(self, power_pct: int, wheel_mm_s: float) -> "Course":
         power_pct = check_power(power_pct) or self._power_for(wheel_mm_s)

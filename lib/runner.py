@@ -104,6 +104,7 @@ class Runner:
         run = self.run
         steps = run.program.modes[self.mode](robot, run)
         time_up_ms = run.started_ms + 1000 * robot.settings.time_limit_s
+        watch_time = run.program.table.get((ANY, "time_up"), "") is not IGNORED  # even with no row
         watch_line = self._guards("line")
         watch_contact = self._guards("caught")
         while True:
@@ -117,7 +118,7 @@ class Runner:
             run.sense()
             if robot.buttons.pressed:
                 return self._interrupt("button")
-            if robot.now_ms >= time_up_ms:
+            if robot.now_ms >= time_up_ms and watch_time:
                 return self._interrupt("time_up")
             if watch_line and robot.line.on:
                 return self._interrupt("line")

@@ -40,13 +40,15 @@ def go_through(
     smooth: bool = False,
 ) -> "Steps":
     """Gives up at the first leg that is not done."""
-    for pieces in lay_tracks(course.end[:2], places, _SHARPEST_DEG if smooth else _IN_LINE_DEG):
+    tracks = lay_tracks(course.end[:2], places, _SHARPEST_DEG if smooth else _IN_LINE_DEG)
+    for pieces in tracks:
         outcome = yield from course.follow(pieces, backward)
         if outcome != "done":
             return outcome
     course.end = places[-1][0], places[-1][1], course.end[2]
-    if heading_deg is None:
-        return "done"
+    outcome = "done" if tracks else (yield from course.make_sure(0))  # too near for a track
+    if heading_deg is None or outcome != "done":
+        return outcome
     return (yield from course.travel(0, wrap_deg(heading_deg - course.end[2])))
 
 

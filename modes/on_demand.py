@@ -1,11 +1,12 @@
 """Lines of the menu whose code is loaded only when they are started, so that a contest has the heap.
 
-The strategy that the robot file names is loaded at power-on.
+The strategy that the robot file names is loaded at power-on. Whatever is loaded stays until the hub restarts.
 """
 
 from micropython import const
 
 from lib.program import Program
+from lib.robot import PARTS
 from modes.finished import finished
 from modes.standby import standby
 
@@ -13,11 +14,18 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from lib.hints import Table
+
 
 class OnDemand(Program):
-    def __init__(self, name: str, load: "Callable[[], Program]"):
-        modes = [("standby", standby), ("finished", finished)]
-        super().__init__(name, {("finished", "pressed"): "standby"}, modes, ())
+    # Shared by all, to save heap. They serve until the real program is loaded.
+    table: "Table" = {("finished", "pressed"): "standby"}
+    modes = {"standby": standby, "finished": finished}
+    hint = ""
+
+    def __init__(self, name: str, load: "Callable[[], Program]", parts: "tuple[str, ...]" = ()):
+        self.name = name
+        self.parts = parts
         self._load = load
 
     def loaded(self) -> Program:
@@ -48,26 +56,33 @@ def _motion_checks() -> Program:
     return MOTION_CHECKS
 
 
+# Each of these first loads what it stands on. Nested, those imports would go too deep for SPIKE's stack.
+
+
 def _mode_checks() -> Program:
+    _classic()
+    _motion_checks()
     from modes.mode_checks import MODE_CHECKS
 
     return MODE_CHECKS
 
 
 def _tape_measure() -> Program:
+    from lib.course import Course  # noqa: F401
     from modes.tape_measure import TAPE_MEASURE
 
     return TAPE_MEASURE
 
 
 def _hall() -> Program:
+    from modes.hall.notes import Notes  # noqa: F401, I001
     from modes.hall.check import HALL
 
     return HALL
 
 
-CLASSIC = OnDemand("classic", _classic)
-PLANNER = OnDemand("planner", _planner)
+CLASSIC = OnDemand("classic", _classic, PARTS)
+PLANNER = OnDemand("planner", _planner, PARTS)
 WIRING = OnDemand("wiring", _wiring)
 MOTION_CHECKS = OnDemand("motions", _motion_checks)
 MODE_CHECKS = OnDemand("modes", _mode_checks)

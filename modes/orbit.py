@@ -30,12 +30,12 @@ def orbit(robot: "Robot", run: "Run") -> "Steps":
     behind_deg = direction_deg(post.x_mm - run.lookout[0], post.y_mm - run.lookout[1])
     sonar = robot.left_sonar if robot.left_sonar.device.connected else robot.front_sonar
 
-    def listen() -> None:
+    def note_hidden_post() -> None:
         _note_hidden_post(robot, run, sonar, behind_deg)
 
     def watch() -> "str | None":
         if sonar is robot.left_sonar:
-            listen()
+            note_hidden_post()
         return "lit" if post.lit_ms > began_ms else None
 
     outcome = yield from _get_on_orbit(robot, run, post)
@@ -45,8 +45,8 @@ def orbit(robot: "Robot", run: "Run") -> "Steps":
         lap_deg -= to_far_side_deg
         outcome = yield from circle_post(robot, run, post, to_far_side_deg, watch)
         if outcome == "done":
-            yield from run.clearance.turn(-_LOOK_DEG, scan_rate_deg_s(robot), listen)
-            outcome = yield from run.clearance.turn(_LOOK_DEG, scan_rate_deg_s(robot), listen)
+            yield from run.clearance.turn(-_LOOK_DEG, scan_rate_deg_s(robot), note_hidden_post)
+            outcome = yield from run.clearance.turn(_LOOK_DEG, scan_rate_deg_s(robot), note_hidden_post)
     if outcome == "done":
         outcome = yield from circle_post(robot, run, post, lap_deg, watch)
     if outcome == "lit":

@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.motions import listen
+from lib.motions import next_readings
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def search_ahead(robot: "Robot", run: "Run") -> "Steps":
             if post:
                 run.aim_at(post, as_centre=True)
                 return "post_at_centre"
-            yield from listen(robot.front_sonar, 1)
+            yield from next_readings(robot.front_sonar, 1)
         return "clear"
     return branch
 
@@ -46,7 +46,7 @@ def search_ahead(robot: "Robot", run: "Run") -> "Steps":
 def _look(robot: "Robot", run: "Run") -> "Generator[None, None, list[float]]":
     """Distances from the start to the centre of whatever is ahead."""
     offset_mm = robot.pose.now()[0] + robot.settings.front_sonar_ahead_mm + run.field.post_radius_mm
-    return listen(robot.front_sonar, _READINGS, offset_mm)
+    return next_readings(robot.front_sonar, _READINGS, offset_mm)
 
 
 def _branch(run: "Run", distance_mm: float) -> str:

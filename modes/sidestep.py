@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.motions import listen, straight
+from lib.motions import next_readings, straight
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -25,6 +25,6 @@ def sidestep(robot: "Robot", run: "Run") -> "Steps":
     # Only now does the left sonar point along the lane. Without one, the front sonar looks after the turn.
     if robot.left_sonar.device.connected:
         offset_mm = robot.pose.now()[0] + robot.settings.left_sonar_left_mm + run.field.post_radius_mm
-        run.note_lane((yield from listen(robot.left_sonar, _READINGS, offset_mm)))
+        run.note_lane((yield from next_readings(robot.left_sonar, _READINGS, offset_mm)))
     outcome = yield from run.clearance.turn(-90)
     return "done" if outcome == "done" else "blocked"

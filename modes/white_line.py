@@ -28,9 +28,11 @@ def white_line(robot: "Robot", run: "Run") -> "Steps":
         back_mm = -_BACK_OFF_MM if run.last_speed_mm_s >= 0 else _BACK_OFF_MM
         yield from straight(robot, run.clearance.clear_of_posts_mm(back_mm))
     if robot.line.on:  # no line is as wide as the circle that the sensor makes in a spin
+        if run.clearance.to_make_room_mm():
+            raise Fault("hemmed in between a post and the line")
         yield from turn(robot, 360, _FEEL_DEG_S, lambda: None if robot.line.on else "off")
         if robot.line.on and not robot.in_contact():
-            raise Fault(robot.devices["floor"].name + " sees white all round: check line_pct")
+            raise Fault(robot.devices["floor"].name + " sees the line all round: check line_pct")
     x_mm, y_mm, _ = robot.pose.now()
     spin_mm = robot.settings.line_width_mm + robot.settings.floor_ahead_mm + _SPARE_MM
     if swung or run.field.inset_mm(x_mm, y_mm) < spin_mm:
@@ -55,7 +57,7 @@ def _move_inward(robot: "Robot", run: "Run", distance_mm: int) -> "Work":
     for angle_deg in (360, -360):
         if (yield from run.clearance.turn(angle_deg, _FEEL_DEG_S, meets_line)) != "line":
             return
-    if (yield from turn(robot, sum(met_deg) / 2 - robot.pose.now()[2])) == "done":
+    if (yield from run.clearance.turn(sum(met_deg) / 2 - robot.pose.now()[2])) == "done":
         yield from straight(
             robot, run.clearance.clear_of_posts_mm(distance_mm), near_mm=distance_mm, watch=meets_line
         )

@@ -80,3 +80,9 @@ def test_it_waits_for_a_loose_cable(port):
 def test_a_motor_that_the_robot_file_lacks_is_named():
     with pytest.raises(Exception, match=r"no motor named claw under \[motors\]"):
         with_arm()[0].rover.motor("claw")
+
+
+def test_fractions_of_a_degree_add_up():
+    _, arm, _ = with_arm()
+    assert {arm.run_by(0.5) for _ in range(40)} == {"done"}
+    assert arm.angle_deg() == pytest.approx(20, abs=4)

@@ -36,6 +36,28 @@ def test_a_move_is_measured_from_where_it_was_asked_for(duties, distance_mm):
     assert (x_mm, heading_deg) == pytest.approx((distance_mm, 0), abs=2) and abs(y_mm) < 12
 
 
+def test_places_too_near_for_a_track_add_up():
+    bench = bench_of("prime")
+    assert {bench.rover.go_to(4 * step, 0) for step in range(1, 26)} == {"done"}
+    assert bench.pose() == pytest.approx((100, 0, 0), abs=2)
+
+
+def test_a_rolling_robot_goes_back_to_where_it_was_asked_to_stay():
+    rover = bench_of("ev3").rover
+    rover.set_duties(100, 100)
+    rover.wait(600)
+    rover.reset()
+    assert rover.go_to(0, 0) == "done"
+    assert rover.pose() == pytest.approx((0, 0, 0), abs=5)
+
+
+def test_a_speed_within_the_gentle_powers_reach_keeps_to_that_power():
+    bench = bench_of("prime")
+    wheel, duties_pct = bench.world.chassis.left, []
+    bench.rover.straight(300, speed_mm_s=200, until=lambda: duties_pct.append(wheel.duty_pct))
+    assert 35 < max(duties_pct) <= 48
+
+
 def test_done_means_there_even_with_friction_that_is_not_yet_learnt():
     rover = bench_of("ev3", STANDARD.changed(friction_duty_pct=25)).rover
     for heading_deg in (10, -20, 90, 87):

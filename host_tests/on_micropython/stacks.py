@@ -70,10 +70,13 @@ class Stacks:
         self._depths = {}  # each path is worked out once
 
     def run(self, program=None):
+        return self.follow(lambda: self._simulation.run(program))
+
+    def follow(self, play):
         tracer = sys.gettrace()
         sys.settrace(self._entered)
         try:
-            return self._simulation.run(program)
+            return play()
         finally:
             sys.settrace(tracer)
 
@@ -91,13 +94,15 @@ class Stacks:
             where, below = "handler", _BENEATH_HANDLER
         elif "move_on" in through or "_sample" in through:  # the simulator is only looking
             where = None
+        elif where:  # the timer starts as the robot is made
+            where = "handler" if where == "handler" else "main" if self._simulation.robot else "boot"
         key = id(below), id(frame.f_code), where
         if key not in self._depths:
             code = frame.f_code
             sizes = _sizes(code, code.co_filename)
             self._depths[key] = depth = Depth(*map(add, below, sizes), (*below.path, code))
             if where:
-                self.seen["boot" if depth.imports > 0 else where].append(depth)
+                self.seen[where].append(depth)
         self._open.append((frame, where, self._depths[key]))
 
     def deepest(self, field):

@@ -6,6 +6,7 @@ import pytest
 
 from host_tests.on_micropython.stacks import C_STACK_BYTES, PYTHON_STACK_BYTES, Stacks
 from posthunt.arena import Arena, Post, load_arena
+from posthunt.checks.operator import choose, operate
 from posthunt.firmware import firmware_root
 from posthunt.robot_file import STRATEGIES, load_robot, robot_from
 from posthunt.sim.levels import LEVELS
@@ -49,6 +50,18 @@ def missions_stacks():
 def test_the_hunt_fits(strategy, stack):
     used_bytes, path = stacks_of(strategy).deepest(stack)
     assert used_bytes <= LIMITS[stack], path
+
+
+@pytest.mark.parametrize("line", ["planner", "wiring", "motions", "modes", "tape measure", "hall"])
+def test_loading_a_line_of_the_menu_fits(line):
+    robot = load_robot("spike").changed("contest", strategy="classic" if line == "planner" else "planner")
+    simulation = Simulation(robot, LEVELS["ideal"], 0, Arena())
+    stacks = Stacks(simulation)
+    stacks.follow(lambda: operate(simulation, choose(simulation.world, line)))
+    assert any(depth.imports > 0 for depth in stacks.seen["main"])
+    for stack, most_bytes in LIMITS.items():
+        used_bytes, path = stacks.deepest(stack)
+        assert used_bytes <= most_bytes, path
 
 
 @pytest.mark.parametrize("stack", LIMITS)

@@ -3,7 +3,7 @@
 from micropython import const
 
 from lib.program import Program
-from lib.runner import ANY
+from lib.runner import ANY, IGNORED
 from modes.finished import finished
 from modes.hall.notes import Notes
 from modes.hall.steps import beams, friction, grip, line, ranges, sprint, sum_up
@@ -31,6 +31,7 @@ TABLE: "Table" = {
     (ANY, "contact"): "sum_up",
     (ANY, "timed_out"): "sum_up",
     (ANY, "button"): "finished",
+    (ANY, "time_up"): IGNORED,  # the contest's limit may be too short, and each step has its own
 }
 
 MODES = [

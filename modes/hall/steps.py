@@ -172,7 +172,7 @@ def ranges(robot: "Robot", run: "Notes") -> "Steps":
             if outcome != "done":
                 return outcome
             ear.expected_mm = round(_surface_mm(robot, run)) - ear.ahead_mm
-            verdict = yield from _listen(robot, ear)
+            verdict = yield from _try_for_echo(robot, ear)
             run.measured[ear.device.part + "_" + verdict + "_mm"] = ear.expected_mm
             if verdict == "heard":
                 deaf.remove(ear)
@@ -197,7 +197,7 @@ def sum_up(robot: "Robot", run: "Notes") -> "Steps":
     return "done"
 
 
-def _listen(robot: "Robot", ear: "Ear") -> "Steps":
+def _try_for_echo(robot: "Robot", ear: "Ear") -> "Steps":
     """Returns "heard", "unheard" or "unsure": a held echo of some wall may be as far off as the post."""
     began_ms, heard_ms, ear.wavers = robot.now_ms, 0, 0
     while robot.now_ms - began_ms < _LISTEN_MS + heard_ms and heard_ms < _LONGEST_HEARD_MS:

@@ -132,8 +132,9 @@ def test_real_micropython_runs_a_marked_program_and_writes_the_same_log(micropyt
         ([(0, 0, 0), (200, 200, 0), (400, 200, 0)], [(200, 200, 0), (200, 200, 0), (400, 200, 0)], None),
         ([(0, 0, 0), (900, 0, 90), (0, 0, 0), (50, 0, 0)], None, [(900, 0, 90), (900, 50, 90)]),
         ([(0, 0, 0), (900, 0, 0), (880, 0, 2), (930, 0, 2)], None, [(880, 0, 2), (930, 0, 2)]),
+        ([(0, 0, 0), (250, 0, 0), (0, 0, 0), (250, 0, 0)], None, [(250, 0, 0), (500, 0, 0)]),
     ],
-    ids=["starts elsewhere", "starts on a table", "a new origin on the way", "a correction"],
+    ids=["starts elsewhere", "starts on a table", "a new origin on the way", "a correction", "a bare reset"],
 )
 def test_a_declared_pose_draws_no_leg_and_makes_no_error(believed, true, path):
     believed, true = [Pose(*pose) for pose in believed], true and [Pose(*pose) for pose in true]

@@ -52,7 +52,7 @@ class Rehearsal:
             self._set_down()
             world.judge.started_ms = None  # each run has the time limit to itself
             yield from choose(world, request.course)
-            while self.simulation.runner.mode != "finished":
+            while self.simulation.probe.finished_ms() is None:
                 yield
             yield from pause(world, _SETTLE_MS)
             if "measure now" not in words_on(world):

@@ -49,7 +49,7 @@ class Rehearsal:
         yield from choose(self.world, "hall")
         self.world.judge.started_ms = None  # the time in the menu is no part of the check
         yield from choose(self.world, PROGRAM)
-        while self.simulation.runner.mode != "finished":
+        while self.simulation.probe.finished_ms() is None:
             yield
         yield from pause(self.world, _SETTLE_MS)
 

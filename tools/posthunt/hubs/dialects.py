@@ -26,7 +26,7 @@ def _with_and_without_u(text: str) -> set[str]:
 
 
 _NO_BUILTINS = _words(
-    "aiter anext ascii breakpoint format quit vars FileExistsError FileNotFoundError IOError "
+    "aiter anext ascii breakpoint exit format quit vars FileExistsError FileNotFoundError IOError "
     "ModuleNotFoundError PermissionError RecursionError TimeoutError UnicodeDecodeError"
 )
 _NO_METHODS = _words(

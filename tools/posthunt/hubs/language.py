@@ -61,7 +61,7 @@ def _lack(
         case ast.ClassDef(bases=[_, _, *_]) if not dialect.has_multiple_inheritance:
             return "multiple inheritance"
         case ast.Name(id=name) if name in dialect.missing_builtins and name not in own_names:
-            return name
+            return f"{name}; use raise SystemExit(1)" if name in ("exit", "quit") else name
         case ast.Call(func=ast.Name(id="open")) if not dialect.has_files and "open" not in own_names:
             return "files to open"
         case ast.Call(func=ast.Name(id="next"), args=[_, _]) if "next" not in own_names:

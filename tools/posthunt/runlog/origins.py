@@ -6,6 +6,8 @@ from typing import NamedTuple
 # A declared pose this near to where the robot stands corrects it. Any other names a new origin.
 _CORRECTION_MM = 300
 _CORRECTION_DEG = 30
+_ZERO_MM = 25  # but a bare `reset()` names one unless the robot is back at the last
+_ZERO_DEG = 5
 _START_MM = 60  # as far as a robot is ever set down off its mark
 _STANDING_MM = 2
 
@@ -53,9 +55,9 @@ def find_origins(
             places = [stood, true[index]] if true else [stood]
             # Only a table has an origin of its own, against which a declared start can be wrong.
             near_mm = _CORRECTION_MM if index > start or (on_table and index) else _START_MM
-            known = [
-                o for o in (origin, Origin()) if any(_is_near(o.place(pose), p, near_mm) for p in places)
-            ]
+            is_bare = index > start and _is_near(pose, Pose(0, 0, 0), _ZERO_MM, _ZERO_DEG)
+            near = (_ZERO_MM, _ZERO_DEG) if is_bare else (near_mm, _CORRECTION_DEG)
+            known = [o for o in (origin, Origin()) if any(_is_near(o.place(pose), p, *near) for p in places)]
             origin = min(
                 known or [_origin_that_puts(pose, stood)],
                 key=lambda o: math.dist(o.place(pose)[:2], stood[:2]),
@@ -64,7 +66,7 @@ def find_origins(
     return origins
 
 
-def _is_near(one: Pose, other: Pose, mm: float, deg: float = _CORRECTION_DEG) -> bool:
+def _is_near(one: Pose, other: Pose, mm: float, deg: float) -> bool:
     turned_deg = math.remainder(one.heading_deg - other.heading_deg, 360)
     return math.dist(one[:2], other[:2]) <= mm and abs(turned_deg) <= deg
 

@@ -55,7 +55,7 @@ def save_picture(simulation: "Simulation", result: "Result", title: str, path: P
         axes.plot(
             [pose[0] for pose in poses], [pose[1] for pose in poses], color=colour, lw=width, label=label
         )
-    if simulation.runner and (mapped := simulation.runner.run.posts()):
+    if mapped := simulation.probe.mapped_posts():
         places = [post.x_mm for post in mapped], [post.y_mm for post in mapped]
         axes.plot(*places, "o", mfc="none", ms=17, color=BELIEVED, label="believed posts")
     save(axes, path)

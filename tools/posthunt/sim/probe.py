@@ -45,6 +45,9 @@ class Probe:
         """What the mode runner shows."""
         return self.runner.run.fault if self.runner else ""
 
+    def mapped_posts(self) -> list[Any]:
+        return self.runner.run.posts() if self.runner else []
+
     def finished_ms(self) -> int | None:
         """When the mode runner came to `finished`, if it is there now."""
         return self.changes[-1].time_ms if self.changes and self.changes[-1].mode == "finished" else None
