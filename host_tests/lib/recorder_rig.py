@@ -24,7 +24,7 @@ class Rig:
             front_sonar_ahead_mm=40, left_sonar_left_mm=40, sonar_range_mm=2000, line_pct=45,
             arena_length_mm=4500, arena_width_mm=3600, start_inset_mm=450, line_width_mm=50,
             post_diameter_mm=150, beam_deg=35, start_right_mm=0, ir_facing_deg=0, ir_view_deg=20,
-            nominal_mv=8000, dark_line=False,
+            nominal_mv=8000, dark_line=False, post_count=0,
             ports={"left_motor": "A", "right_motor": "B", "front_sonar": "C", "left_sonar": "D", "ir": "F"},
         )  # fmt: skip
         self.battery_mv = 7900

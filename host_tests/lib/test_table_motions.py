@@ -83,3 +83,16 @@ def test_the_force_sensor_can_end_a_move():
 def test_squaring_on_a_line_names_the_sensor_that_it_lacks():
     with pytest.raises(Exception, match=r"^no second floor$"):
         Bench(PRIME, STANDARD, 0).rover.square_on_line()
+
+
+@pytest.mark.parametrize("hub", ["prime", "xrp"])
+def test_a_line_is_lost_at_its_end(hub):
+    bench = Bench(load_robot(hub), STANDARD, 0, table=table((400, 570, 0), lines=[[(300, 570), (900, 570)]]))
+    assert bench.rover.follow_line(1000, speed_mm_s=150) == "lost"
+    assert abs(bench.pose()[2]) < 270 and 750 < bench.pose()[0] < 1000
+
+
+def test_squaring_on_a_line_works_from_its_edge():
+    bench = Bench(TWO_EYES, STANDARD, 0, table=table((400, 570, 10), lines=[[(700, 200), (700, 900)]]))
+    assert [bench.rover.square_on_line() for _ in range(4)] == ["done"] * 4
+    assert bench.pose()[::2] == pytest.approx((690 - TWO_EYES.sensors.floor_ahead_mm, 0), abs=4)

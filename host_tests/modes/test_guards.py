@@ -113,3 +113,12 @@ def test_after_meeting_the_line_at_a_slant_there_is_room_to_spin(stage, robot):
     assert scene.ending("explore") == ("line", "white_line")
     assert scene.play() == "backed_off"
     assert scene.pose[1] + 70 < 1750
+
+
+def test_between_a_switch_and_the_line_it_stops_and_does_not_spin(stage, robot):
+    behind = post(2, 3745, 0, 0)
+    scene = stage(FAR, behind, robot=robot).start((3945, 0, 0))
+    scene.know(behind, read=True)
+    assert scene.ending("go_to_centre") == ("line", "white_line")
+    assert scene.ending() == ("fault", "finished")
+    assert scene.run.fault.startswith("hemmed in") and not scene.judge.fouls

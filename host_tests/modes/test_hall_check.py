@@ -112,3 +112,10 @@ def test_an_echo_that_was_already_held_at_the_start_does_not_pass_for_one_let_go
     for now_ms in range(2000, 2400, 4):
         ear.look(now_ms)
     assert ear.holds_echoes
+
+
+def test_the_contests_time_limit_does_not_cut_it_short():
+    rehearsal = rehearsal_with()
+    on_load = rehearsal.simulation.firmware.on_load
+    on_load["hw.config"] = lambda config: setattr(config.Settings, "time_limit_s", 10)
+    assert told(figures_of(rehearsal)) == told(figures_of(rehearsal_with()))

@@ -148,3 +148,12 @@ def test_go_to_centre_stops_beside_a_post_that_stands_there(stage, place):
 def test_go_to_centre_scans_from_where_it_is_if_it_cannot_get_there(stage):
     scene = stage(FAR, **CRAWLING).start()
     assert scene.ending("go_to_centre") == ("timed_out", "scan_in_place")
+
+
+def test_standby_names_a_missing_part_for_a_strategy_that_is_not_yet_loaded(stage):
+    scene = stage()
+    scene.world.unplug("S1")
+    scene.wait(3500)
+    scene.press()  # dismisses the fault
+    scene.press("right")
+    assert scene.display == "planner no front sonar on S1"

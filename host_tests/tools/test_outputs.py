@@ -146,6 +146,8 @@ def test_every_output_of_every_command_spares_a_hubs_log_and_says_so_first(input
         ),
         ("report run.phlog --csv out.csv", ["run.html", "out.csv"]),
         ("init", ["robot.toml"]),
+        ("hall --rehearse --level ideal --out out.toml", ["out.toml", "hall.toml"]),
+        ("tape --rehearse --level ideal --out out.toml", ["out.toml"]),
     ],
 )
 def test_a_command_runs_twice_and_replaces_an_edit_only_by_force(inputs, arguments, written):
@@ -165,3 +167,20 @@ def test_nothing_writes_a_file_behind_the_rules_back():
     writes = re.compile(r"\.write_text\(|\.write_bytes\(|\.savefig\(|open\((\w+, )?\"[wxa]")
     writers = {path.name for path in package.rglob("*.py") if writes.search(path.read_text(encoding="utf-8"))}
     assert writers <= {"outputs.py", "build_folder.py", "fetch.py", "image.py"}
+
+
+@pytest.mark.parametrize("flag", ["--robot", "--level"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sim --program mine.py --empty --log",
+        "campaign --runs 1 --program mine.py --empty --out",
+        "hall --rehearse --out",
+        "tape --rehearse --out",
+    ],
+)
+def test_not_even_force_replaces_the_robot_or_level_file(inputs, command, flag):
+    text = f'extends = "{"ev3" if flag == "--robot" else "gym"}"\n'
+    Path("mine.toml").write_text(text)
+    assert posthunt(f"{command} mine.toml {flag} mine.toml --force").exit_code == 2
+    assert Path("mine.toml").read_text() == text

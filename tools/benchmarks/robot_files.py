@@ -33,6 +33,13 @@ def draw_file(seed: int) -> dict[str, Any]:
                 least, most = map(float, bounds_of(field).split(" to "))
                 file[name][key] = type(getattr(table, key))(rng.uniform(least, most))
     contest = file["contest"]
+    # Drawn by itself, the start would mostly lie outside the arena.
+    usual = load_robot(file["extends"]).contest
+    if "start_inset_mm" in contest:
+        contest["start_inset_mm"] = rng.randrange(100, contest.get("arena_length_mm", usual.arena_length_mm))
+    if "start_right_mm" in contest:
+        half_mm = contest.get("arena_width_mm", usual.arena_width_mm) // 2
+        contest["start_right_mm"] = rng.randrange(-half_mm, half_mm)
     contest["strategy"] = rng.choice(["classic", "planner"])
     contest["time_limit_s"] = min(contest.get("time_limit_s", LONGEST_S), LONGEST_S)
     return file

@@ -17,6 +17,8 @@ from posthunt.settings import Drive
 LIMIT_LINES = 2_000_000  # over two hours at 4 ms
 LIMIT_BYTES = 200_000_000
 LIMIT_TRAVEL_MM = 30_000_000  # a little further, and x or y would overflow on a hub
+_MANY_STEPS = 20
+_JUMP_TIMES = 20  # the pace of the log's faster steps
 
 Floats = NDArray[np.float64]
 
@@ -37,8 +39,7 @@ def read_encoder_log(path: Path, drive: Drive, columns: Columns | None = None) -
     if content.startswith(MAGIC):
         raise BadInput(f"{path}: a run log; make an encoder log of it with `posthunt report --csv`")
     lines, table = _read_numbers(content, find_layout(content, columns, path), path)
-    for name in TICKS:
-        _check_whole(path, lines, table[:, NAMES.index(name)], columns.get(name, Column(name, name)), drive)
+    _check_whole(path, lines, table, columns, drive)
     for name, column in columns.items():
         if np.isnan(table[:, NAMES.index(name)]).all():
             raise BadInput(f"{path}: column {column.source!r}, given for {name}, is empty on every row")
@@ -83,16 +84,21 @@ def _read_numbers(content: bytes, layout: Layout, path: Path) -> tuple["array[in
     return lines, table
 
 
-def _check_whole(path: Path, lines: "array[int]", ticks: Floats, column: Column, drive: Drive) -> None:
+def _check_whole(path: Path, lines: "array[int]", table: Floats, columns: Columns, drive: Drive) -> None:
     """Encoders count in whole ticks, so a fraction is of some other unit, which needs its factor."""
-    if column.factor is None and (broken := np.flatnonzero(ticks % 1)).size:
-        radians, degrees = (
-            column.scaled(drive.ticks_per_turn / turn).as_option() for turn in (math.tau, 360)
-        )
-        raise BadInput(
-            f"{path}, line {lines[broken[0]]}: {column.name} = {ticks[broken[0]]} is not a whole number. "
-            f"For a wheel's radians give {radians}, and for its degrees {degrees}"
-        )
+    given = [columns.get(name, Column(name, name)) for name in TICKS]
+    unscaled = [column for column in given if column.factor is None]
+    for column in unscaled:
+        ticks = table[:, NAMES.index(column.name)]
+        if (broken := np.flatnonzero(ticks % 1)).size:
+            radians, degrees = (
+                " ".join(each.scaled(drive.ticks_per_turn / turn).as_option() for each in unscaled)
+                for turn in (math.tau, 360)
+            )
+            raise BadInput(
+                f"{path}, line {lines[broken[0]]}: {column.name} = {ticks[broken[0]]} is not a whole number. "
+                f"For a wheel's radians give {radians}, and for its degrees {degrees}"
+            )
 
 
 def _check_motion(
@@ -108,8 +114,14 @@ def _check_motion(
     if (beyond := np.flatnonzero(travel_mm > LIMIT_TRAVEL_MM) + 1).size:
         limit_km = LIMIT_TRAVEL_MM // 1_000_000
         raise BadInput(f"{path}, line {lines[beyond[0]]}: the wheels pass the limit of {limit_km} km here")
-    top_turns = np.diff(time_s) * drive.wheel_speed_deg_s / 360  # with no time, no step is too long
+    steps_s = np.nan_to_num(np.diff(time_s), nan=1)
+    too_far = turns > 1 + 4 * np.diff(time_s) * drive.wheel_speed_deg_s / 360
+    moving = (turns > 0) & (steps_s > 0)
+    if moving.sum() >= _MANY_STEPS:  # the log's own pace needs no time, or none in seconds
+        usual = np.percentile(turns[moving] / steps_s[moving], 90)
+        too_far |= turns > 1 + _JUMP_TIMES * usual * steps_s
     return tuple(
-        f"{path}, line {lines[row + 1]}: a wheel jumps {turns[row]:.1f} turns. Was its encoder reset?"
-        for row in np.flatnonzero(turns > 1 + 4 * top_turns)[:1]
+        f"{path}, line {lines[row + 1]}: a wheel jumps {turns[row]:.1f} turns. "
+        "Was its encoder reset, or did its count wrap?"
+        for row in np.flatnonzero(too_far)[:1]
     )

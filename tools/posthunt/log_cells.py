@@ -156,7 +156,7 @@ def rows(content: bytes, layout: Layout, path: Path) -> Iterator[tuple[int, list
                 if any(map(str.strip, cells[layout.width :])):
                     raise BadInput(
                         f"{path}, line {line}: {len(cells)} cells in a table of {layout.width} columns; "
-                        "is the separator also inside a number?"
+                        "is the separator also inside a number, or does a further column need its --column?"
                     )
                 yield line, [cells[place].strip() if place < len(cells) else "" for place in places]
             line = layout.lines_above + reader.line_num + 1

@@ -33,6 +33,9 @@ PICTURE = Kind("picture", "\n<!-- {} -->\n")  # a comment in SVG; PNG and PDF re
 ENCODER_LOG = Kind("encoder log")
 CAMPAIGN = Kind("campaign")
 STARTER = Kind("starter robot file", "\n# {}\n")
+REHEARSED_ROBOT = Kind("rehearsal's robot file", "\n# {}\n")
+HALL_ROBOT = Kind("robot file from a hall check", "\n# {}\n")  # its log can make it again
+HALL_LEVEL = Kind("level file from a hall check", "\n# {}\n")
 SIMULATED_LOG = Kind("simulated log")  # needs no seal: it has checks of its own, and ends with the truth
 MEASUREMENTS = Kind("file of measurements")  # cannot be made again, so it is never sealed
 

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -67,3 +68,15 @@ def test_logs_that_nothing_mends_get_no_advice():
 
 def test_a_header_stays_text_in_the_advice():
     assert Column("x_mm", "$(x)", 10).as_option() == "--column 'x_mm=$(x)*10'"
+
+
+def test_one_log_in_another_unit_is_named():
+    sound, in_cm = logged()[0], logged(truth=(0.1, 0.1, 1))[1]
+    assert re.match(r"1\.csv: .* x and y are in cm", find_misreading([sound, in_cm], NOMINAL))
+
+
+def test_a_count_that_wraps_is_refused_even_with_no_time(posthunt):
+    rows = [f"{(50 * row + 32768) % 65536 - 32768},{50 * row},{35.3 * row:.0f}" for row in range(800)]
+    Path("wraps.csv").write_text("\n".join(["left_ticks,right_ticks,x_mm", *rows]))
+    result = posthunt("calibrate wraps.csv")
+    assert result.exit_code == 2 and "line 658: a wheel jumps" in result.stderr

@@ -145,6 +145,22 @@ def test_it_goes_on_from_where_it_was_stopped(posthunt):
     assert not Path("robot.tape.toml").exists()
 
 
+def test_it_goes_on_when_force_is_needed_for_its_output(posthunt):
+    Path("old.toml").write_text("")
+    posthunt("tape --out old.toml --force", "\n".join(READINGS[:4]) + "\n")
+    output = posthunt("tape --out old.toml --force", typed("", *READINGS[4:])).output
+    assert re.findall(r"Run (\d) of", output) == list("3456")
+
+
+def test_readings_that_disagree_are_kept_to_be_mended(posthunt):
+    slip = str(-int(READINGS[-1]))
+    assert "The readings stay" in posthunt("tape", typed(*READINGS[:-1], slip)).output
+    notes = Path("robot.tape.toml")
+    notes.write_text(f"right_mm = {READINGS[-1]}".join(notes.read_text().rsplit(f"right_mm = {slip}", 1)))
+    posthunt("tape --robot robot.toml", typed(""))
+    assert_is_calibrated("robot.toml")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -169,7 +185,10 @@ def test_another_file_is_never_replaced_and_that_is_said_first(posthunt, flags):
     Path("robot.toml").write_text('extends = "spike"\n')
     result = posthunt(f"tape {flags}", typed(*READINGS))
     assert (result.exit_code, result.stdout) == (2, "")
-    assert "robot.toml: already exists" in result.stderr
+    assert (
+        f"robot.toml: {'this command already uses' if '--robot' in flags else 'already exists'}"
+        in result.stderr
+    )
     assert Path("robot.toml").read_text() == 'extends = "spike"\n'
 
 

@@ -198,3 +198,29 @@ def test_the_contest_is_not_built_for_a_robot_that_could_not_play_it_but_a_progr
 def test_a_robot_with_no_ir_still_gets_the_firmware_for_its_checks():
     robot = load_robot("spike").changed("ports", ir="")
     assert robot_to_build(robot, None, None) == robot
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("[contest]\nstart_inset_mm = 4440", "contest.start_inset_mm"),
+        ("[contest]\nstart_right_mm = -1780", "contest.start_right_mm"),
+        ("[sensors]\nfloor_right_mm = 120", "sensors.floor_right_mm"),
+    ],
+)
+def test_nor_is_it_built_if_the_line_could_be_crossed_unseen(posthunt, text, key):
+    Path("robot.toml").write_text(f'extends = "ev3"\n{text}\n')
+    result = posthunt("build --out out --robot robot.toml")
+    assert result.exit_code == 2 and key in result.stderr
+
+
+def test_exit_is_refused_since_no_hub_has_it(posthunt):
+    result = posthunt(f"build {SMALL}", small="exit(1)\n")
+    assert result.exit_code == 2 and "raise SystemExit" in result.stderr
+
+
+def test_a_manifest_that_no_build_wrote_is_kept(posthunt):
+    Path("mine").mkdir()
+    Path("mine/posthunt-build.json").write_text('{"notes": "mine"}')
+    assert posthunt("build --out mine").exit_code == 2
+    assert Path("mine/posthunt-build.json").read_text() == '{"notes": "mine"}'

@@ -175,3 +175,11 @@ def test_a_mode_that_only_chooses_lends_its_reason_to_the_next_block():
         "inspect",
         "because survey was done, and a post that it has not fully read may be the due one",
     )
+
+
+def test_a_free_order_that_ends_with_a_post_not_found_has_failed():
+    log = driven(orbit(POST) + orbit(OTHER), [POST, OTHER], counted=[2], sightings=light(2, 50, 55))
+    log.setup = SETUP.model_copy(update={"order": [], "post_count": 2})
+    verdict = judge(log)
+    assert not verdict.good and "Took 1 of 2 posts" in verdict.headline
+    assert "x 1000, y 0 was dark" in verdict.cause().text

@@ -144,7 +144,7 @@ class Chart:
         if not is_sharp and off_mm > _SAME_POST_MM:
             return  # it may as well be another post, or a leg
         if is_sharp and off_mm > 2 * post.spread_mm and (arc.by_both_edges or not post.place_is_sure()):
-            estimator.add_doubt(off_mm, off_mm / _SHARP_WITHIN_MM / 2)  # the robot has slipped, unnoticed
+            estimator.loosen(post, off_mm)  # whichever is wrong, moving the post harms no other
         if heard_rad != bearing_rad:
             yield from estimator.measure_post(post, arc.place[2] + heard_rad, True, x_mm, y_mm, arc.noise_mm)
             bearing_rad = sight(arc.place, post.x_mm, post.y_mm)[1]

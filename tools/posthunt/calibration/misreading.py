@@ -51,9 +51,17 @@ _HEADING_UNITS = (Change("headings are in radians", {"heading_deg": 180 / math.p
 
 def find_misreading(logs: Sequence[EncoderLog], nominal: Geometry) -> str:
     """What is wrong, with the options that mend it. Empty if the logs make sense, or if nothing would."""
-    logs = [log for log in logs if _fixes(log).size][:_MOST_LOGS]
-    if not logs:
-        return ""
+    logs = [log for log in logs if _fixes(log).size]
+    together = _find(logs[:_MOST_LOGS], nominal) if logs else ""
+    if together or len(logs) < 2:
+        return together
+    for log in logs:
+        if alone := _find([log], nominal):
+            return f"{log.name}: {alone} That is for this log alone, so convert it or leave it out."
+    return ""
+
+
+def _find(logs: Sequence[EncoderLog], nominal: Geometry) -> str:
     (_, as_it_stands), *others = _marks(logs, nominal)
     best = sorted(others, key=lambda pair: pair[1])[:_FITTED]
     guesses = [guess for guess, mark in best if mark < as_it_stands]

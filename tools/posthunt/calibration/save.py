@@ -18,7 +18,13 @@ from posthunt.settings import Drive, Sensors
 Changes = Mapping[str, Mapping[str, Any]]  # new values, by table and key
 
 
-def save_geometry(geometry: Geometry, robot: str, path: Path, gyro_scale: float | None = None) -> None:
+def save_geometry(
+    geometry: Geometry,
+    robot: str,
+    path: Path,
+    gyro_scale: float | None = None,
+    kind: outputs.Kind = outputs.MEASUREMENTS,
+) -> None:
     changes = {"drive": geometry.figures()} | ({"sensors": {"gyro_scale": gyro_scale}} if gyro_scale else {})
     for figures in changes.values():
         for name, figure in figures.items():
@@ -27,10 +33,10 @@ def save_geometry(geometry: Geometry, robot: str, path: Path, gyro_scale: float 
                 raise JobFailed(
                     f"{name} comes out as {figure}, and a robot file takes {least.ge} to {most.le}."
                 )
-    save_settings(changes, robot, path)
+    save_settings(changes, robot, path, kind)
 
 
-def save_settings(changes: Changes, robot: str, path: Path) -> None:
+def save_settings(changes: Changes, robot: str, path: Path, kind: outputs.Kind) -> None:
     """Writes `robot`, a built-in name or a robot file, to `path` with these changes."""
     if robot.lower() in BUILT_IN:
         text = starter_text(load_robot(robot))
@@ -42,7 +48,7 @@ def save_settings(changes: Changes, robot: str, path: Path) -> None:
         changed = _edited(re.sub("\r\n?", "\n", text.removeprefix(mark)), changes)
     except (TOMLKitError, tomllib.TOMLDecodeError) as error:
         raise BadInput(f"{robot}: cannot be updated as it is laid out; type the figures in") from error
-    outputs.replace(path, (mark + changed.replace("\n", line_end)).encode())
+    outputs.write(path, kind, mark + changed.replace("\n", line_end))
 
 
 def _edited(text: str, changes: Changes) -> str:

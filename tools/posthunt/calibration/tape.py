@@ -194,7 +194,8 @@ def _doubts(seen: Floats, sigmas: Floats) -> dict[str, str]:
         off, sigma = abs(seen[index]), sigmas[index]
         is_suspect = off > good_enough / 2 and _SUSPECT_SIGMAS[0] < off / sigma < _SUSPECT_SIGMAS[1]
         if is_suspect or excess[index] > 1:
-            doubts[kind] = f"Unsure of {words}: it was off by {off:.2%} ± {REACH_95 * sigma:.2%}."
+            known = f"it was off by {off:.2%}" if is_suspect else "it is known only to"
+            doubts[kind] = f"Unsure of {words}: {known} ± {REACH_95 * sigma:.2%}."
     return doubts
 
 

@@ -68,9 +68,8 @@ def command(
     nominal = Geometry.of(robot.drive)
     paths = {path.resolve(): path for path in log_files}.values()  # one named twice counts once
     logs = [read_encoder_log(path, robot.drive, columns) for path in paths]
-    for log in logs:
-        for warning in log.warnings:
-            click.echo(f"Warning: {warning}", err=True)
+    for warning in (warning for log in logs for warning in log.warnings):
+        raise BadInput(f"{warning} That would spoil the fit: split the log there")
     trials = [Trial(log, nominal) for log in logs]
     if misreading := find_misreading(logs, nominal):
         raise JobFailed(misreading)

@@ -77,7 +77,7 @@ def command(
     if program:
         summary["ends"] = spread_of_ends(outcomes, goal)
         summary["failures_begin"] = where_failures_begin(outcomes, goal)
-    title = f"{name} on {robot.extends} at {level.extends}, seeds {seeds[0]} to {seeds[-1]}"
+    title = f"{name} on {robot.extends} at {playing.level_name(level)}, seeds {seeds[0]} to {seeds[-1]}"
     click.echo(json.dumps(summary) if as_json else "\n".join([title, *_in_words(summary, goal)]))
     if out:
         outputs.write(out, outputs.CAMPAIGN, json.dumps(summary) + "\n")

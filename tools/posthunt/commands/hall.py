@@ -66,9 +66,10 @@ def command(
         raise BadInput("--level-out needs --out: the level holds only for the robot file that goes with it")
     level_out = out and (level_out or out.with_name("hall.toml"))
     is_own = bool(own and out and out.exists() and out.samefile(own))
-    robot_file = None if robot_name.lower() in BUILT_IN else Path(robot_name)
-    outputs.check((out, outputs.MEASUREMENTS), force=force or is_own, inputs=[log_file])
-    outputs.check((level_out, outputs.MEASUREMENTS), force=force, inputs=[log_file, out, robot_file])
+    kind = outputs.MEASUREMENTS if is_own else outputs.HALL_ROBOT if is_real else outputs.REHEARSED_ROBOT
+    inputs = [log_file, *(file for file in options.settings_files().values() if not (is_own and file == own))]
+    outputs.check((out, kind), force=force or is_own, inputs=inputs)
+    outputs.check((level_out, outputs.HALL_LEVEL), force=force, inputs=[*inputs, out])
 
     truth: dict[str, float] = {}
     if log is None:
@@ -89,8 +90,8 @@ def command(
     if not changes:
         raise JobFailed("The check found nothing that a robot file takes. Do it again.")
     if out and level_out:
-        save_settings(changes, robot_name, out)
-        outputs.write(level_out, outputs.MEASUREMENTS, level_text(findings, changes))
+        save_settings(changes, robot_name, out, kind)
+        outputs.write(level_out, outputs.HALL_LEVEL, level_text(findings, changes))
         flags = f"--robot {shlex.quote(str(out))} --level {shlex.quote(str(level_out))}"
         click.echo(f"\nWrote {out} and {level_out}. To try them: posthunt sim {flags}", err=as_json)
 

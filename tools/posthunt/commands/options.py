@@ -2,6 +2,7 @@
 
 import errno
 import os
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,22 @@ class PictureFile(OutputFile):
         return super().convert(value, param, ctx)
 
 
+def _noting_file(load: Callable[[str], Any], names: Collection[str]) -> Callable[..., Any]:
+    """For a flag that takes a built-in name or a file, which no output may then replace."""
+
+    def callback(context: click.Context, flag: click.Parameter, value: str) -> Any:
+        if value.lower() not in names:
+            context.meta.setdefault(__name__, {})[flag.opts[0]] = Path(value)
+        return load(value)
+
+    return callback
+
+
+def settings_files() -> dict[str, Path]:
+    """Those that `--robot` and `--level` name, by flag."""
+    return click.get_current_context().meta.get(__name__, {})
+
+
 INPUT_FILE = click.Path(path_type=Path)
 OUTPUT_FILE = OutputFile(path_type=Path, dir_okay=False)
 PICTURE_FILE = PictureFile(path_type=Path, dir_okay=False)
@@ -36,7 +53,7 @@ robot = click.option(
     "--robot",
     default="ev3",
     metavar="NAME|FILE",
-    callback=lambda _context, _flag, value: load_robot(value),
+    callback=_noting_file(load_robot, BUILT_IN),
     help=f"A robot file, or one of: {', '.join(BUILT_IN)}.",
 )
 robot_name = click.option(  # for the commands that write to the robot's file
@@ -44,13 +61,14 @@ robot_name = click.option(  # for the commands that write to the robot's file
     "robot_name",
     default="ev3",
     metavar="NAME|FILE",
+    callback=_noting_file(str, BUILT_IN),
     help=f"A robot file, or one of: {', '.join(BUILT_IN)}.",
 )
 level = click.option(
     "--level",
     default="standard",
     metavar="NAME|FILE",
-    callback=lambda _context, _flag, value: load_level(value),
+    callback=_noting_file(load_level, LEVELS),
     help=f"How imperfect the world is: a level file, or one of: {', '.join(LEVELS)}.",
 )
 strategy = click.option(

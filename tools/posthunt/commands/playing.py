@@ -6,9 +6,11 @@ from pathlib import Path
 import click
 
 from posthunt.arena import Arena, load_arena
+from posthunt.commands import options
 from posthunt.errors import BadInput
 from posthunt.robot_file import require_hunt
 from posthunt.settings import RobotSpec
+from posthunt.sim.levels import Level
 
 _BUTTONS = {"centre": "centre", "center": "centre", "left": "left", "right": "right"}
 _SEEDS_SHOWN = 12
@@ -55,7 +57,12 @@ def checked_arena(
 def inputs(arena_file: Path | None, arena: Arena | None, program: Path | None) -> list[Path | None]:
     """The files that no output may replace."""
     mat = arena.floor.image if arena and arena.floor else None
-    return [arena_file, program, Path(mat) if mat else None]
+    return [arena_file, program, Path(mat) if mat else None, *options.settings_files().values()]
+
+
+def level_name(level: Level) -> str:
+    file = options.settings_files().get("--level")
+    return file.name if file else level.extends
 
 
 def some_seeds(seeds: Sequence[int]) -> str:

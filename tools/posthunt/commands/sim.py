@@ -93,7 +93,7 @@ def command(
         save_picture(
             simulation,
             result,
-            f"{name} on {robot.extends}, {level.extends}, seed {seed}\n{summary[:70]}",
+            f"{name} on {robot.extends}, {playing.level_name(level)}, seed {seed}\n{summary[:70]}",
             picture,
         )
         click.echo(f"Picture: {picture}", err=as_json)

@@ -6,6 +6,7 @@ import click
 
 from posthunt import outputs
 from posthunt.commands import options
+from posthunt.errors import BadInput
 from posthunt.robot_file import BUILT_IN, load_robot
 from posthunt.sim.levels import Level
 
@@ -51,12 +52,13 @@ def command(robot_name: str, out: Path | None, rehearse: bool, level: Level, see
     from posthunt.calibration.tape import Procedure
 
     robot = load_robot(robot_name)
-    out = file_to_write(robot_name, out, rehearse, force)
+    kind = outputs.REHEARSED_ROBOT if rehearse else outputs.MEASUREMENTS
+    out = file_to_write(robot_name, out, kind, force)
     notes = readings_path(out) if out and not rehearse else None
     rehearsal = None if notes else Rehearsal(robot, level, seed)
     procedure = rehearsal.procedure if rehearsal else Procedure(robot)
-    if notes and notes.exists() and not force:
-        _resume(procedure, notes)
+    if notes and notes.exists():
+        _resume(procedure, notes, force)
     click.echo(_SETTING_UP.format(robot=shlex.quote(robot_name)))
     if rehearsal:
         _rehearse(rehearsal)
@@ -68,26 +70,36 @@ def command(robot_name: str, out: Path | None, rehearse: bool, level: Level, see
     if rehearsal:
         _tell_truth(rehearsal)
     if out:
-        save_geometry(result.fitted, robot_name, out, result.gyro.after if result.gyro else None)
+        save_geometry(result.fitted, robot_name, out, result.gyro.after if result.gyro else None, kind)
         then = f" To use it: posthunt flash --robot {shlex.quote(str(out))}"
         click.echo(f"Wrote {out}.{then * (result.is_changed() and not rehearse)}")
-    if notes:
+    if notes and procedure.request() and not result.is_changed():
+        again = f"posthunt tape --robot {shlex.quote(str(out))}"
+        click.echo(f"The readings stay in {notes}. Mend a typing slip there, or drive another run: {again}")
+    elif notes:
         notes.unlink(missing_ok=True)
 
 
-def file_to_write(robot_name: str, out: Path | None, rehearse: bool, force: bool) -> Path | None:
+def file_to_write(robot_name: str, out: Path | None, kind: outputs.Kind, force: bool) -> Path | None:
     """Decided before anything is measured. Only the robot's own file is replaced, and not by a rehearsal."""
+    rehearse = kind is outputs.REHEARSED_ROBOT
     own = None if robot_name.lower() in BUILT_IN or rehearse else Path(robot_name)
     out = out or own or (None if rehearse else Path("robot.toml"))
     is_own = bool(own and out and out.exists() and out.samefile(own))
-    outputs.check((out, outputs.MEASUREMENTS), force=force or is_own)
+    inputs = [file for file in options.settings_files().values() if not (is_own and file == own)]
+    outputs.check((out, kind), force=force or is_own, inputs=inputs)
     return out
 
 
-def _resume(procedure: "Procedure", notes: Path) -> None:
+def _resume(procedure: "Procedure", notes: Path, force: bool) -> None:
     from posthunt.calibration.readings_file import load_readings
 
-    readings = load_readings(procedure, notes)
+    try:
+        readings = load_readings(procedure, notes)
+    except BadInput:
+        if force:
+            return
+        raise
     if click.confirm(f"{notes} has the readings up to run {len(readings)}. Go on from there?", default=True):
         procedure.readings += readings
 

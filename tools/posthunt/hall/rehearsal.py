@@ -30,6 +30,7 @@ def laid_out(robot: RobotSpec) -> Arena:
 
 class Rehearsal:
     def __init__(self, robot: RobotSpec, level: Level, seed: int, arena: Arena | None = None):
+        robot = robot.changed("contest", time_limit_s=300)  # the simulator's own cut-off follows this
         self.simulation = Simulation(robot, level, seed, arena or laid_out(robot))
         self.world = self.simulation.world
         # The hand misses to the side and in heading by the level's errors. Ahead, the post guides it.

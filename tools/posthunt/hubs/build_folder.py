@@ -14,6 +14,8 @@ def write_build(folder: Path, files: dict[str, bytes], force: bool = False) -> N
     """Unless forced, changes nothing if a file is in the way that no build wrote, or that was edited."""
     manifest = folder / MANIFEST
     listed = read_manifest(manifest.read_bytes()) if manifest.exists() else {}
+    if manifest.exists() and not listed and not force:
+        raise BadInput(f"{manifest}: is not from an earlier build; choose another --out, or give --force")
     ours = {
         path
         for path, digest in listed.items()
@@ -50,7 +52,11 @@ def read_manifest(data: bytes) -> dict[str, str]:
         listed = dict(json.loads(data).items())
     except (ValueError, AttributeError):
         return {}
-    return {path: digest for path, digest in listed.items() if _stays_inside(PureWindowsPath(path))}
+    return {
+        path: digest
+        for path, digest in listed.items()
+        if _stays_inside(PureWindowsPath(path)) and len(str(digest)) == len(_sha256(b""))
+    }
 
 
 def _stays_inside(path: PureWindowsPath) -> bool:

@@ -66,5 +66,5 @@ def _story(log: RunLog, move: Move) -> str:
 
 
 def _pose_in_words(pose: tuple[float | None, ...]) -> str:
-    forms = ("x {:.0f}", "y {:.0f}", "{:.0f}°")
+    forms = ("x {:z.0f}", "y {:z.0f}", "{:z.0f}°")
     return ", ".join(form.format(value) for form, value in zip(forms, pose, strict=True) if value is not None)

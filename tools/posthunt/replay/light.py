@@ -46,6 +46,10 @@ def dark(log: RunLog) -> Iterator[Trouble]:
         if unread[0][0] > last_light_s:
             text += " If it does, the IR sensor failed on the way."
         yield Trouble(unread[0][0], text, f"post {due}")
+    elif not log.setup.order and unread and unread[0][0] < last_light_s:
+        time_s, post = unread[0]
+        text = f"The post at x {post.x_mm}, y {post.y_mm} was dark all round, though others were lit."
+        yield Trouble(time_s, text + " Check that it lights.", "post")
     elif (
         len(dark_since) >= (_TOO_MANY_DARK if seen else 2)
         or (dark_since and due in seen)

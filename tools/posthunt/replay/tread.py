@@ -31,10 +31,10 @@ def wrong(log: RunLog) -> Iterator[Trouble]:
         and abs(ratio - 1) > _WRONG_SHARE
         and scores.max() - as_told > _BEYOND_CHANCE * math.sqrt(scores.max() + 1)
     ):
-        told_mm = log.setup.tread_mm
         text = (
-            f"Its echoes fit a tread of about {ratio * told_mm:.0f} mm, and the robot file has "
-            f"{told_mm:.0f}. Measure it with `posthunt tape`."
+            f"Its echoes fit a tread of about {ratio * log.setup.tread_mm:.0f} mm, and the robot file has "
+            f"{log.setup.tread_mm:.0f}; or else wheels of about {log.setup.left_wheel_mm / ratio:.0f} mm, "
+            f"where it has {log.setup.left_wheel_mm:.0f}. Use a ruler, and then `posthunt tape`."
         )
         yield Trouble(0, text, "tread")
 

@@ -38,7 +38,7 @@ def judge(log: RunLog) -> Verdict:
     wanted = [post.number for post in log.truth.posts] if log.truth else log.setup.order
     wanted = wanted if log.is_contest() or taken else []
     left = sorted(set(wanted) - {press.number for press in taken})
-    good, headline = _headline(log, taken, len(wanted))
+    good, headline = _headline(log, taken, len(wanted) or log.is_contest() * (log.setup.post_count or 0))
     troubles = _causes_first(find_causes(log, good), find_troubles(log, good), log)
     if log.ending() is None:
         return Verdict(headline, good, taken, {}, left, log.shares(), troubles)
@@ -85,8 +85,9 @@ def _headline(log: RunLog, taken: list[Press], wanted: int) -> tuple[bool, str]:
             return False, f"Not clean: it ended with posts left. Took {score}."
     if ending == "fault":
         return False, stopped
-    # In any order it may not be told how many posts there are, and then ends by finding no more.
-    if ending == "all_taken" or (ending == "not_found" and taken and not wanted):
+    # The firmware of version 1 was never told how many posts a free order has, and ended by finding no more.
+    found_no_more = ending == "not_found" and taken and not wanted and log.setup.post_count is None
+    if ending == "all_taken" or found_no_more:
         return True, f"By its own count, it took {score} in {taken[-1].time_s if taken else end_s:.1f} s."
     if ending in SETBACKS:
         return False, f"{SETBACKS[ending]} at {end_s:.1f} s.{took}"

@@ -48,6 +48,7 @@ class Setup(BaseModel):
     start_right_mm: Offset = 0
     ir_facing_deg: Offset | None = None
     ir_view_deg: Size | None = None
+    post_count: Annotated[int, Field(ge=0, le=100)] | None = None  # 0 if the robot was not told
 
     def bounds_mm(self) -> tuple[float, float, float, float]:
         """The arena's least x, most x, least y and most y."""

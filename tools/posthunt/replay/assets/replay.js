@@ -59,7 +59,7 @@ class Replay {
     const onLine = !this.run.is_program && (setup.dark_line ? at("floor_pct") <= setup.line_pct : at("floor_pct") >= setup.line_pct);
     const readings = {
       "Believed x, y": `${x}, ${y} mm`,
-      "Believed heading": `${(((headingDeg % 360) + 360) % 360).toFixed(1)}°`,
+      "Believed heading": `${(this.run.is_program ? headingDeg : ((headingDeg % 360) + 360) % 360).toFixed(1)}°`,
       "Pose error": truth ? `${truth.errors_mm[index]} mm` : "unknown",
       ...(this.run.is_program ? {} : { "Believed taken": score?.numbers.join(", ") || "none" }),
       "Speed; duties": `${at("speed_mm_s")} mm/s; ${at("left_duty_pct")}, ${at("right_duty_pct")} %`,
