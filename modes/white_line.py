@@ -24,8 +24,9 @@ def white_line(robot: "Robot", run: "Run") -> "Steps":
     swung = abs(run.last_speed_mm_s) < abs(run.last_turn_mm_s)
     if swung:  # the sensor swung onto the line, so swing it off
         yield from turn(robot, -_UNTURN_DEG if run.last_turn_mm_s > 0 else _UNTURN_DEG)
-    else:  # back the way it came, whatever the map says of the edge
-        back_mm = -_BACK_OFF_MM if run.last_speed_mm_s >= 0 else _BACK_OFF_MM
+    else:  # back the way it came, whatever the map says. No further: the line may have been a glint
+        came_mm = min(abs(robot.pose.distance_mm() - run.off_line_at_mm), _BACK_OFF_MM)
+        back_mm = -came_mm if run.last_speed_mm_s >= 0 else came_mm
         yield from straight(robot, run.clearance.clear_of_posts_mm(back_mm))
     if robot.line.on:  # no line is as wide as the circle that the sensor makes in a spin
         if run.clearance.to_make_room_mm():
@@ -37,6 +38,7 @@ def white_line(robot: "Robot", run: "Run") -> "Steps":
     spin_mm = robot.settings.line_width_mm + robot.settings.floor_ahead_mm + _SPARE_MM
     if swung or run.field.inset_mm(x_mm, y_mm) < spin_mm:
         yield from _move_inward(robot, run, spin_mm)
+    run.note_off_line()
     return "backed_off"
 
 

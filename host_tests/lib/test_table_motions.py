@@ -88,8 +88,8 @@ def test_squaring_on_a_line_names_the_sensor_that_it_lacks():
 @pytest.mark.parametrize("hub", ["prime", "xrp"])
 def test_a_line_is_lost_at_its_end(hub):
     bench = Bench(load_robot(hub), STANDARD, 0, table=table((400, 570, 0), lines=[[(300, 570), (900, 570)]]))
-    assert bench.rover.follow_line(1000, speed_mm_s=150) == "lost"
-    assert abs(bench.pose()[2]) < 270 and 750 < bench.pose()[0] < 1000
+    assert bench.rover.follow_line(800) == "lost"
+    assert abs(bench.pose()[2]) < 170 and 750 < bench.pose()[0] < 1000
 
 
 def test_squaring_on_a_line_works_from_its_edge():

@@ -145,6 +145,13 @@ def test_a_robot_that_meets_the_line_again_and_again_stops_and_says_so(stage):
     assert "the line is met again and again" in scene.run.fault
 
 
+def test_glints_on_the_floor_do_not_back_the_robot_onto_ground_that_it_has_not_seen(stage):
+    scene = stage(FIRST).start()
+    scene.feed("floor", lambda pct: pct if scene.mode == "white_line" else 100)
+    assert scene.until(lambda: scene.mode == "finished")
+    assert scene.pose[0] > -30 and "Check line_pct" in scene.run.fault
+
+
 def test_a_ghost_in_front_of_the_due_post_is_not_pressed(stage):
     scene = planning(stage, post(1, 1700, 0, 180), post(2, 600, -1200), pose=(600, 0, 0))
     ghost = scene.aim_at(post(1, 1000, 0, 180), read=True)

@@ -44,6 +44,7 @@ class Run(AnyRun):
         self.lookout: "tuple[float, float]" = self.field.centre  # where the next scan is made from
         self.sidesteps = 0
         self.lane_mm: "list[float]" = []  # what the last sidestep read along the new lane
+        self.off_line_at_mm = 0.0  # the distance driven when it last got off the line
         self.jams = 0  # recoveries running in which the robot could move neither way
 
         settings = robot.settings
@@ -101,10 +102,13 @@ class Run(AnyRun):
         now_ms = self._robot.now_ms
         self._lines_ms = [met_ms for met_ms in self._lines_ms if met_ms > now_ms - _LINES_MS] + [now_ms]
         if len(self._lines_ms) > _MOST_LINES:
-            raise Fault("lost: the line is met again and again. Check the tread and the arena's size")
+            raise Fault("lost: the line is met again and again. Check line_pct, tread, arena size")
         self.mapper.note_line()
         if self.target:
             self.target.note_setback()
+
+    def note_off_line(self) -> None:
+        self.off_line_at_mm = self._robot.pose.distance_mm()
 
     def note_hidden(self, post: "Post") -> None:
         self.hidden = post
