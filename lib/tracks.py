@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     Piece = tuple[float, float, float, float, float]
 
 _LOOK_AHEAD_MM = const(60)  # it steers at the track this far on ...
-_LOOK_AHEAD_S = 0.45  # ... or this long ahead, if that is further. Any nearer, and it would weave
+_LOOK_AHEAD_S = 0.45  # ... or this long ahead, if that is further. Nearer for long, and it would weave
+_LAST_LOOK_SHARE = 0.7  # of the way left, at most: the landing cannot make good a miss to one side
 _LANDING_MM = const(15)  # the landing begins this far, and a frame, before it must brake ...
 _LANDING_SHARE = 0.7  # ... which takes at most this share of speed² ÷ ramp
 _EARLY_SHARE = 0.42  # of a change of bend, that is made before the bend: a little under half
@@ -111,11 +112,13 @@ class Track:
         left_mm = piece[3] - self._along_mm - now_mm_s * drive.frame_ms / 2000
         ramp_mm_s2 = drive.braking_mm_s2(self._power_pct)
         bend = piece[4]
+        look_mm = _LOOK_AHEAD_S * now_mm_s
         if piece is pieces[-1]:
             if left_mm < _LANDING_MM + now_mm_s * (
                 _LANDING_SHARE * now_mm_s / ramp_mm_s2 + drive.frame_ms / 1000
             ):
                 return "landing"
+            look_mm = min(look_mm, _LAST_LOOK_SHARE * left_mm)
             speed_mm_s = self._limits[-1]
         else:
             speed_mm_s = self._speed_mm_s(self._index, left_mm)
@@ -128,6 +131,6 @@ class Track:
                 bend = next_bend
                 speed_mm_s = min(speed_mm_s, self._limits[self._index + 1])
         aim_deg = piece[2] + self._along_mm * piece[4]
-        aim_deg -= direction_deg(max(_LOOK_AHEAD_MM, _LOOK_AHEAD_S * now_mm_s), right_mm)
+        aim_deg -= direction_deg(max(_LOOK_AHEAD_MM, look_mm), right_mm)
         steering.head(aim_deg, speed_mm_s, self._power_pct, bend)
         return None

@@ -36,6 +36,23 @@ def test_a_move_is_measured_from_where_it_was_asked_for(duties, distance_mm):
     assert (x_mm, heading_deg) == pytest.approx((distance_mm, 0), abs=2) and abs(y_mm) < 12
 
 
+def test_a_fast_move_that_is_off_its_line_near_the_end_needs_no_hop():
+    bench = bench_of("prime")
+    world, pose, headings_deg, shoves = bench.world, bench.rover._robot.pose, [], [35]
+
+    def watch():
+        x_mm, _, heading_deg = world.chassis.pose()
+        headings_deg.append(abs(heading_deg))
+        if x_mm > 630 and shoves:
+            with world.processor.unmetered():
+                pose.reset(x_mm, shoves.pop(), heading_deg)
+
+    world.every(world.now_ms + 1, 20, watch)
+    assert bench.rover.straight(900, power_pct=100) == "done"
+    assert bench.pose() == pytest.approx((900, -35, 0), abs=10)
+    assert max(headings_deg) < 45
+
+
 def test_places_too_near_for_a_track_add_up():
     bench = bench_of("prime")
     assert {bench.rover.go_to(4 * step, 0) for step in range(1, 26)} == {"done"}
