@@ -2,6 +2,7 @@ import json
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
+from textwrap import shorten
 
 import click
 
@@ -93,7 +94,7 @@ def command(
         save_picture(
             simulation,
             result,
-            f"{name} on {robot.extends}, {playing.level_name(level)}, seed {seed}\n{summary[:70]}",
+            f"{name} on {robot.extends}, {playing.level_name(level)}, seed {seed}\n{shorten(summary, 70)}",
             picture,
         )
         click.echo(f"Picture: {picture}", err=as_json)
