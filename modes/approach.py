@@ -101,8 +101,9 @@ class _Light:
         self.facing_ms = self.facing_ms + robot.now_ms - self._watched_ms if is_ahead else 0
         self._watched_ms = robot.now_ms
         for number in robot.ir.toward(0) if is_ahead else ():
-            others = [post for post in self._run.posts() if post is not self._post and post.number == number]
-            if not number or not others or not others[0].number_is_sure():
+            # Another post's light does not count, unless the map gives this one that number too.
+            owners = [post for post in self._run.posts() if number and post.number == number]
+            if not owners or self._post in owners or not owners[0].number_is_sure():
                 self._lit_deg = robot.pose.now()[2]
 
     def is_seen(self) -> bool:

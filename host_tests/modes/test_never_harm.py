@@ -80,6 +80,38 @@ def test_light_that_fades_at_the_edge_of_its_beam_is_not_taken_for_a_press(stage
     assert scene.touched
 
 
+@pytest.mark.parametrize("robot", ["spike", "xrp"])
+def test_light_that_shows_only_at_the_post_is_looked_for_there(stage, robot):
+    real = post(1, 2700, 0, 180)
+    scene = stage(real, post(2, 600, -1200), robot=robot).start(beside(real, 180, 330))
+    scene.aim_at(real, read=True)
+    scene.judge._press = lambda *_: None
+    light, touched_ms = scene.world.light, []
+    shines_on = light.shines_on
+
+    def on_the_edge(chassis, receiver, now_ms):
+        """The touch jolts the receiver out of the beam, so the number has to be read afresh."""
+        if scene.touched and not touched_ms:
+            touched_ms.append(now_ms)
+        is_jolted = touched_ms and now_ms < touched_ms[0] + 250
+        is_near = scene.distance_to(real) < 75 + scene.robot.settings.nose_mm + 60
+        return is_near and not is_jolted and shines_on(chassis, receiver, now_ms)
+
+    light.shines_on = on_the_edge
+    scene.enter("capture")
+    assert scene.until(lambda: scene.touched, 8000)
+    assert not scene.until(lambda: scene.run.score.taken, 3000)
+
+
+def test_a_lit_post_is_not_touched_because_another_is_believed_to_have_its_number(stage):
+    lit, misread = post(2, 2900, 0, 180), post(3, 1800, 1200)
+    scene = stage(FIRST, lit, misread).start(AT_CENTRE)
+    scene.know(post(2, misread.x_mm, misread.y_mm), read=True)
+    scene.aim_at(lit)
+    assert scene.play("approach") == "lit"
+    assert not scene.touched
+
+
 def test_two_dark_laps_after_a_knock_count_a_due_post_as_taken(stage):
     real = post(1, 900, 0, 180)
     scene = planning(stage, real, post(2, 1900, 600, -135))

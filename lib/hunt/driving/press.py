@@ -82,9 +82,12 @@ def press(robot: "Robot", run: "Run", post: "Post") -> "Steps":
         return outcome
     robot.drive.brake()
     run.mapper.note_touch(post)
-    # Back to where the light was seen: on the very edge of its beam, it fades with no press.
+    # On the very edge of its beam, light fades with no press. So look from wherever it was seen: on the way
+    # back, and first from here if it showed only at the last.
+    outcome = (yield from confirm_dark(robot, number)) if run_in.was_dark else "dark"
     back_mm = -clearance.free_mm(-max(clearance.orbit_mm - clearance.nose_mm, _READ_MM))
-    outcome = yield from confirm_dark(robot, number, back_mm)
+    if (yield from confirm_dark(robot, number, back_mm)) == "still_lit":
+        outcome = "still_lit"
     run.expect_contact(False)
     if outcome == "still_lit":
         post.note_miss(run_in.heading_deg + 180)
@@ -102,6 +105,7 @@ class _RunIn(Toucher):
         self._number = post.number
         self._count = robot.ir.count
         self._right = self._wrong = self._right_ms = self._moving_ms = 0
+        self.was_dark = False  # at some moment, with the post close ahead
 
     def decide(self) -> "str | None":
         post = self._post
@@ -135,6 +139,8 @@ class _RunIn(Toucher):
         if ir.count == self._count or self.gap_mm > _READ_MM or abs(bearing_deg) > 2 * _AHEAD_DEG:
             return
         self._count = ir.count
+        if not ir.eyes[0].glimpses and abs(bearing_deg) < _AHEAD_DEG:
+            self.was_dark = True
         for number, seen_deg, _ in ir.eyes[0].sightings:
             if number and abs(seen_deg - bearing_deg) <= _AHEAD_DEG:
                 self._wrong += number != self._number
