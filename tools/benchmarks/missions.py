@@ -1,6 +1,6 @@
 """What a team's missions can count on, against the simulator's truth.
 
-    python tools/benchmarks/missions.py [--runs 100] [--first-seed 300000] [--only slalom] [--robot prime]
+    python tools/benchmarks/missions.py [--runs 100] [--first-seed 400000] [--only slalom] [--robot prime]
 
 Exits with 1 if a row keeps its bound in fewer than 95 runs of 100. The slalom needs robotpy-wpimath.
 """
@@ -189,7 +189,7 @@ ROWS = {
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=300_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=400_000)
 @click.option("--only", default="", help="Only the rows whose name has this in it.")
 @click.option("--robot", "robot_name", default="prime", help="The example needs a free port E.")
 def main(runs: int, first_seed: int, only: str, robot_name: str) -> None:
