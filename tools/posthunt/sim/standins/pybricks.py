@@ -4,7 +4,6 @@ The times are those of its lib/pbio/src/port_lump.c and port_dcm_ev3.c.
 """
 
 import errno
-import os
 from collections.abc import Callable
 from enum import Enum
 from types import ModuleType
@@ -25,7 +24,7 @@ Link = Enum("Link", ["LIVE", "FROZEN", "BROKEN", "SYNCING"])
 
 
 def os_error(code: int) -> OSError:
-    return OSError(code, os.strerror(code))  # CPython sets .errno only when there is a text too
+    return OSError(code, errno.errorcode[code])  # CPython sets .errno only when there is a text too
 
 
 def no_files(*_args: Any, **_keywords: Any) -> NoReturn:
@@ -45,14 +44,14 @@ class Socket:
         self.restarts = 0
 
     def is_wired(self) -> bool:
-        part, now_ms = self._wired_part(), self._now_ms()
+        part = self._wired_part()
         if part is None:
             if self.part and (self.pulled_ms is None or self.back_ms is not None):
-                self.pulled_ms, self.back_ms = now_ms, None
+                self.pulled_ms, self.back_ms = self._now_ms(), None
             return False
         self.part = part
         if self.pulled_ms is not None and self.back_ms is None:
-            self.back_ms = now_ms
+            self.back_ms = self._now_ms()
             self.restarts += 1
         return True
 
@@ -63,13 +62,13 @@ class Socket:
 
     def link(self) -> Link:
         """Of a device that sends its values as messages. A link that has timed out still looks sound."""
-        wired, now_ms = self.is_wired(), self._now_ms()
+        wired = self.is_wired()
         if self.pulled_ms is None:
             return Link.LIVE if wired else Link.BROKEN
         if self.back_ms is None:
             return Link.FROZEN
         garbled = self.back_ms - self.pulled_ms < _SILENCE_MS
-        detecting_ms = now_ms - (self.pulled_ms + _GARBLED_MS if garbled else self.back_ms)
+        detecting_ms = self._now_ms() - (self.pulled_ms + _GARBLED_MS if garbled else self.back_ms)
         if detecting_ms < _DETECT_MS:
             return Link.BROKEN if garbled and detecting_ms >= 0 else Link.FROZEN
         if detecting_ms < _DETECT_MS + SYNC_MS:
@@ -112,7 +111,7 @@ class Sockets:
 
         def read(sense: Callable[[str], Any], which: Any = None) -> Any:
             nonlocal restarts_at_mode_change
-            if socket.await_link() is Link.LIVE:
+            if (socket.is_wired() and socket.pulled_ms is None) or socket.await_link() is Link.LIVE:
                 if mode_change_ms and restarts_at_mode_change != socket.restarts:
                     socket.wait(mode_change_ms)
                     restarts_at_mode_change = socket.restarts
