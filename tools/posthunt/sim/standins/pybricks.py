@@ -4,6 +4,7 @@ The times are those of its lib/pbio/src/port_lump.c and port_dcm_ev3.c.
 """
 
 import errno
+import os
 from collections.abc import Callable
 from enum import Enum
 from types import ModuleType
@@ -24,7 +25,7 @@ Link = Enum("Link", ["LIVE", "FROZEN", "BROKEN", "SYNCING"])
 
 
 def os_error(code: int) -> OSError:
-    return OSError(code, errno.errorcode[code])  # CPython sets .errno only when there is a text too
+    return OSError(code, os.strerror(code))  # CPython sets .errno only when there is a text too
 
 
 def no_files(*_args: Any, **_keywords: Any) -> NoReturn:
@@ -111,7 +112,7 @@ class Sockets:
 
         def read(sense: Callable[[str], Any], which: Any = None) -> Any:
             nonlocal restarts_at_mode_change
-            if (socket.is_wired() and socket.pulled_ms is None) or socket.await_link() is Link.LIVE:
+            if socket.await_link() is Link.LIVE:
                 if mode_change_ms and restarts_at_mode_change != socket.restarts:
                     socket.wait(mode_change_ms)
                     restarts_at_mode_change = socket.restarts
