@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from posthunt.sim.standins.micropython import common_modules
+from posthunt.sim.hub.micropython import common_modules
 
 INTERPRETERS = Path(__file__).resolve().parents[1] / ".interpreters"
 

@@ -7,9 +7,9 @@ import math
 
 from greenlet import greenlet
 
-from posthunt.arena import Arena, Post
-from posthunt.robot_file import robot_from
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.arena import Arena, Post
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import robot_from
 from posthunt.sim.simulation import Simulation
 
 _LOOK_MS = 4

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from posthunt.firmware import firmware_root
+from posthunt.build.firmware import firmware_root
 
 ROOT = Path(__file__).resolve().parents[1]
 ONE_POST = "[[post]]\nnumber = 1\nx_mm = 1800\ny_mm = 0\nfacing_deg = 180\n"
@@ -58,7 +58,7 @@ def install(source, folder):
     python = shutil.which("python", path=places["scripts"])
     offline = ("--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile")
     run(python, "-m", "pip", "install", *offline, source, cwd=folder)
-    root = run(python, "-c", "from posthunt.firmware import *; print(firmware_root())", cwd=folder)
+    root = run(python, "-c", "from posthunt.build.firmware import *; print(firmware_root())", cwd=folder)
     assert Path(root.strip()).is_relative_to(folder)
     return shutil.which("posthunt", path=places["scripts"])
 

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from posthunt.firmware import firmware_root
+from posthunt.build.firmware import firmware_root
 
 ROOT = firmware_root()
 PAGE = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")

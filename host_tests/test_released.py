@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from posthunt.arena import Arena, load_arena
+from posthunt.build.image import compile_tree
+from posthunt.build.tree import source_tree
 from posthunt.cli import main
-from posthunt.hubs.image import compile_tree
-from posthunt.hubs.tree import source_tree
+from posthunt.inputs.arena import Arena, load_arena
+from posthunt.inputs.levels import LEVELS, load_level
+from posthunt.inputs.robot_file import load_robot
 from posthunt.moved_modules import MOVED
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS, load_level
-from posthunt.sim.loader import Firmware
-from posthunt.sim.standins.hubs import standins_for
-from posthunt.sim.world import World
+from posthunt.sim.hub.loader import Firmware
+from posthunt.sim.hub.standins import standins_for
+from posthunt.sim.world.world import World
 
 RELEASED = Path(__file__).with_name("released")
 LIB = """blink compat coverage device drive echoes edges estimator field fixes geometry helm infrared kalman

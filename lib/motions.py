@@ -6,8 +6,8 @@
 from micropython import const
 
 from lib.compat import sqrt
+from lib.control.steering import FULL_SPEED
 from lib.geometry import RAD_PER_DEG
-from lib.steering import FULL_SPEED
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from lib.hints import Steps, Watch, Work
     from lib.robot import Robot
-    from lib.sonar import Sonar
+    from lib.senses.sonar import Sonar
 
 _STILL_MS = const(60)  # without a tick from either wheel
 _LONGEST_COAST_MS = const(2000)  # after this, a hand is turning them

@@ -5,22 +5,22 @@ What is left of each frame goes to the chores. A slow hub makes the frame longer
 
 from micropython import const
 
+from lib.control.drive import Drive
 from lib.device import Device, Fault, Unplugged
-from lib.drive import Drive
-from lib.infrared import Infrared
-from lib.odometry import Odometry
-from lib.pose import Pose
-from lib.sonar import Sonar
-from lib.switches import Buttons, Line, Threshold
-from lib.tick import TICK_MS as TICK_MS
-from lib.tick import Tick
+from lib.position.odometry import Odometry
+from lib.position.pose import Pose
+from lib.position.tick import TICK_MS as TICK_MS
+from lib.position.tick import Tick
+from lib.senses.infrared import Infrared
+from lib.senses.sonar import Sonar
+from lib.senses.switches import Buttons, Line, Threshold
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from lib.gyro import Gyro
     from lib.hints import Hub, Settings, Work
+    from lib.position.gyro import Gyro
 
 BUSY = True  # for modes that yield it; it means the same as None
 PARTS = ("left_motor", "right_motor", "front_sonar", "left_sonar", "floor", "ir", "touch")
@@ -56,7 +56,7 @@ class Robot:
             )
         self.gyro: "Gyro | None" = None
         if "gyro" in settings.ports:
-            from lib.gyro import Gyro  # only here, so that a robot with none spends no heap on it
+            from lib.position.gyro import Gyro  # only here, so that a robot with none spends no heap on it
 
             self.gyro = Gyro(devices["gyro"], hub, self.odometry, settings.gyro_scale)
         self.touch = Threshold(devices["touch"], hub, 1)

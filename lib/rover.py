@@ -5,7 +5,10 @@ A build leaves out the calls that the program never names, and the modules that 
 
 from micropython import const
 
-from lib.arguments import (
+from lib.control.tracks import moved
+from lib.device import Fault
+from lib.geometry import RAD_PER_DEG, wrap_deg
+from lib.mission.arguments import (
     FURTHEST_MM,
     LONGEST_MS,
     MOST_DEG,
@@ -15,23 +18,20 @@ from lib.arguments import (
     check_power,
     check_speed,
 )
-from lib.attachment import Attachment
-from lib.course import Course
-from lib.device import Fault
-from lib.geometry import RAD_PER_DEG, wrap_deg
-from lib.line_motions import follow_line, square_on_line
-from lib.mission_menu import play_menu
+from lib.mission.attachment import Attachment
+from lib.mission.course import Course
+from lib.mission.lines import follow_line, square_on_line
+from lib.mission.menu import play_menu
+from lib.mission.session import Session
+from lib.mission.walls import square_on_wall
 from lib.post_motions import confirm_dark, square_up
-from lib.session import Session
-from lib.tracks import moved
-from lib.wall_motions import square_on_wall
 from lib.waypoints import checked_places, go_through
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
-    from lib.session import Until
+    from lib.mission.session import Until
 
 _SEARCH_MM = const(2000)  # for a wall or a line: most of a table's length
 _LEAST_APART_MM = const(20)  # two floor sensors, to tell a direction

@@ -3,7 +3,7 @@
 from micropython import const
 
 from lib.device import Fault
-from lib.mode_log import ModeLog
+from lib.log.mode_log import ModeLog
 from lib.program import Run
 from lib.robot import PARTS
 

@@ -2,16 +2,16 @@
 
 from micropython import const
 
-from lib.arguments import check_place
 from lib.compat import cos, sin
-from lib.course import Course
 from lib.geometry import RAD_PER_DEG, direction_deg, length, point_from, wrap_deg
+from lib.mission.arguments import check_place
+from lib.mission.course import Course
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
+    from lib.control.tracks import Piece
     from lib.hints import Steps
     from lib.robot import Robot
-    from lib.tracks import Piece
 
 _THERE_MM = const(5)  # nearer than this, the direction to a place means little
 _CUT_MM = const(12)  # an arc passes this near to its waypoint; easing into it cuts a few mm more

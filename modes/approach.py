@@ -5,12 +5,12 @@ A switch is always lit, so a side that stays dark all the way in is safe to touc
 
 from micropython import const
 
+from lib.control.steering import FULL_SPEED
 from lib.geometry import wrap_deg
 from lib.hunt.driving.orbiting import find
 from lib.hunt.driving.pilot import Pilot
 from lib.hunt.driving.touching import Toucher
 from lib.motions import stop
-from lib.steering import FULL_SPEED
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 from micropython import const
 
+from lib.control.steering import FULL_SPEED
 from lib.geometry import wrap_deg
 from lib.hunt.driving.pilot import Pilot
-from lib.steering import FULL_SPEED
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:

@@ -45,13 +45,13 @@ def _planner() -> Program:
 
 
 def _wiring() -> Program:
-    from modes.wiring import WIRING
+    from modes.checks.wiring import WIRING
 
     return WIRING
 
 
 def _motion_checks() -> Program:
-    from modes.motion_checks import MOTION_CHECKS
+    from modes.checks.motions import MOTION_CHECKS
 
     return MOTION_CHECKS
 
@@ -62,21 +62,21 @@ def _motion_checks() -> Program:
 def _mode_checks() -> Program:
     _classic()
     _motion_checks()
-    from modes.mode_checks import MODE_CHECKS
+    from modes.checks.modes import MODE_CHECKS
 
     return MODE_CHECKS
 
 
 def _tape_measure() -> Program:
-    from lib.course import Course  # noqa: F401
-    from modes.tape_measure import TAPE_MEASURE
+    from lib.mission.course import Course  # noqa: F401
+    from modes.checks.tape import TAPE_MEASURE
 
     return TAPE_MEASURE
 
 
 def _hall() -> Program:
-    from modes.hall.notes import Notes  # noqa: F401, I001
-    from modes.hall.check import HALL
+    from modes.checks.hall.notes import Notes  # noqa: F401, I001
+    from modes.checks.hall.check import HALL
 
     return HALL
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from lib.hunt.posts.post import Post
     from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.sonar import Sonar
+    from lib.senses.sonar import Sonar
 
 _LAP_DEG = const(380)
 _BEHIND_DEG = const(20)  # each side of the line from the centre through the post

@@ -5,8 +5,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 from posthunt.sim.simulation import Simulation
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"

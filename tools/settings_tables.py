@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from posthunt.hubs.profiles import PROFILES
-from posthunt.robot_file import bounds_of, load_robot
-from posthunt.settings import PART_KINDS
-from posthunt.sim.levels import LEVELS
-from posthunt.toml_file import Table
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import bounds_of, load_robot
+from posthunt.inputs.settings import PART_KINDS
+from posthunt.inputs.toml_file import Table
 
 PAGES = [Path(__file__).resolve().parents[1] / "docs" / name for name in ("robot-file.md", "levels.md")]
 

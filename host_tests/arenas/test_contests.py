@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from posthunt.arena import load_arena
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.arena import load_arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 from posthunt.sim.simulation import Simulation
 
 HERE = Path(__file__).parent

@@ -3,9 +3,9 @@
 import pytest
 
 from benchmarks.motions import FLAT_BATTERY, STANDARD, Bench
-from posthunt.arena import Arena
 from posthunt.checks.wiring import play_wiring
-from posthunt.robot_file import load_robot
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.robot_file import load_robot
 from posthunt.sim.simulation import Simulation
 
 pytestmark = pytest.mark.parametrize("robot", [load_robot("ev3"), load_robot("spike")], ids=["ev3", "spike"])

@@ -8,16 +8,16 @@ import pytest
 from pytest import approx
 
 from host_tests.tools.sim.bench import ROBOTS, at, post
-from posthunt.arena import Arena
-from posthunt.firmware import config_source, firmware_root
+from posthunt.build.firmware import config_source, firmware_root
 from posthunt.hubs.profiles import PROFILES
-from posthunt.robot_file import robot_from
-from posthunt.sim.levels import LEVELS
-from posthunt.sim.loader import Firmware
-from posthunt.sim.standins.console import Console
-from posthunt.sim.standins.hubs import builtins_for, standins_for
-from posthunt.sim.standins.lego_files import Disk
-from posthunt.sim.world import World
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import robot_from
+from posthunt.sim.hub.console import Console
+from posthunt.sim.hub.lego_files import Disk
+from posthunt.sim.hub.loader import Firmware
+from posthunt.sim.hub.standins import builtins_for, standins_for
+from posthunt.sim.world.world import World
 
 every_hub = pytest.mark.parametrize("name", PROFILES)
 lego_hubs = pytest.mark.parametrize("name", ["ev3", "spike", "prime"])

@@ -4,10 +4,10 @@ import contextlib
 
 import pytest
 
-from host_tests.lib.recorder_rig import Rig, little_of_everything
+from host_tests.lib.log.recorder_rig import Rig, little_of_everything
 from host_tests.scenes import post
 from posthunt.runlog.reader import parse_log
-from posthunt.sim.standins.lego_files import PowerCut
+from posthunt.sim.hub.lego_files import PowerCut
 
 EARLIER = {f"runlogs/run-{number:04}.phlog": bytes([number]) * 900 for number in range(1, 6)}
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from posthunt.hubs.build_folder import write_build
-from posthunt.hubs.tree import source_tree
-from posthunt.robot_file import robot_from
+from posthunt.build.folder import write_build
+from posthunt.build.tree import source_tree
+from posthunt.inputs.robot_file import robot_from
 
 SCRIPT = Path(__file__).parents[1] / "loopback" / "xrp_ticks.py"
 

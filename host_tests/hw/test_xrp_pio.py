@@ -10,7 +10,7 @@ from adafruit_pioasm import Program
 from pioemu import State, emulate
 
 from host_tests.hw.test_adapters import boot
-from posthunt.sim.standins.xrp_board import encoder_word
+from posthunt.sim.hub.xrp_board import encoder_word
 
 FORWARD = (0b00, 0b10, 0b11, 0b01)  # B and A, as in the vendor's library
 OTHER_PINS = 0b10110100

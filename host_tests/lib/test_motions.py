@@ -6,10 +6,10 @@ from itertools import cycle, islice, pairwise, product
 import pytest
 
 from benchmarks.motions import FLAT_BATTERY, GYM, MOTIONS, STANDARD, Bench
-from posthunt.arena import Post
 from posthunt.checks.tape import off_post_deg
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.arena import Post
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 
 HUBS = ("ev3", "spike")
 

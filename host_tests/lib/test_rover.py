@@ -10,11 +10,11 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.motions import STANDARD, Bench
-from posthunt.arena import Arena, Post
 from posthunt.checks.operator import words_on
 from posthunt.cli import main
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.arena import Arena, Post
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 from posthunt.sim.simulation import Simulation
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"

@@ -10,7 +10,7 @@ from lib.runner import ANY, IGNORED
 from mode_diagrams import IMAGES, arrows
 from modes.classic import CLASSIC
 from modes.planner import PLANNER
-from posthunt.firmware import firmware_root
+from posthunt.build.firmware import firmware_root
 
 ROOT = firmware_root()
 FAR = post(1, 3300, 1300)

@@ -9,7 +9,7 @@ from array import array
 from copy import deepcopy
 
 from posthunt.hubs.dialects import LEGO
-from posthunt.sim.metering import METER
+from posthunt.sim.hub.metering import METER
 
 SMALL_INT = 1 << 30
 _CHECK = "as_on_a_hub"

@@ -15,14 +15,14 @@ from host_tests.on_micropython.hub_numbers import (
     checked_code,
     use_hub_numbers,
 )
-from posthunt.arena import Arena, Post
-from posthunt.robot_file import STRATEGIES, load_robot
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import LEVELS
-from posthunt.sim.loader import Firmware
+from posthunt.inputs.arena import Arena, Post
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import STRATEGIES, load_robot
+from posthunt.inputs.settings import RobotSpec
+from posthunt.sim.hub.loader import Firmware
+from posthunt.sim.hub.standins import standins_for
 from posthunt.sim.simulation import Simulation
-from posthunt.sim.standins.hubs import standins_for
-from posthunt.sim.world import World
+from posthunt.sim.world.world import World
 
 HOUR_S = 3600
 FULLEST_BATTERY_MV = 10_000
@@ -185,7 +185,7 @@ def drive_for_an_hour(robot_file, right_way, longest_move_mm=None):
     firmware = Firmware(robot_file, standins_for(World(robot_file, Arena(), LEVELS["ideal"], 0)))
     use_hub_numbers(firmware, robot_file)
     settings = firmware.load("hw.config").Settings
-    motions, arguments = firmware.load("lib.motions"), firmware.load("lib.arguments")
+    motions, arguments = firmware.load("lib.motions"), firmware.load("lib.mission.arguments")
     hub = StridingHub(settings)
     hub.right_way = right_way
 
@@ -194,7 +194,7 @@ def drive_for_an_hour(robot_file, right_way, longest_move_mm=None):
         odometry.left_ticks += left
         odometry.right_ticks += right
 
-    firmware.load("lib.odometry").Odometry.update = count_ticks
+    firmware.load("lib.position.odometry").Odometry.update = count_ticks
     robot = firmware.load("lib.robot").Robot(hub, settings)
     robot.connect(("left_motor", "right_motor"))
     robot.drive.set_battery(FULLEST_BATTERY_MV)

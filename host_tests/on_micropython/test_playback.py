@@ -7,10 +7,10 @@ import pytest
 
 from playback.player import Player
 from playback.tape import record
-from posthunt.arena import Arena, Post
-from posthunt.firmware import PACKAGES, firmware_root
+from posthunt.build.firmware import PACKAGES, firmware_root
 from posthunt.hubs.profiles import PROFILES
-from posthunt.robot_file import STRATEGIES, load_robot
+from posthunt.inputs.arena import Arena, Post
+from posthunt.inputs.robot_file import STRATEGIES, load_robot
 
 HUNTERS = [name for name, profile in PROFILES.items() if profile.hunts]
 # The strategies are the same code on every hub, so each need only meet both kinds of IR sensor.

@@ -5,11 +5,11 @@ from functools import cache
 import pytest
 
 from host_tests.on_micropython.stacks import C_STACK_BYTES, PYTHON_STACK_BYTES, Stacks
-from posthunt.arena import Arena, Post, load_arena
+from posthunt.build.firmware import firmware_root
 from posthunt.checks.operator import choose, operate
-from posthunt.firmware import firmware_root
-from posthunt.robot_file import STRATEGIES, load_robot, robot_from
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.arena import Arena, Post, load_arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import STRATEGIES, load_robot, robot_from
 from posthunt.sim.simulation import Simulation
 
 LIMITS = {"c_bytes": C_STACK_BYTES * 3 // 4, "python_bytes": PYTHON_STACK_BYTES * 3 // 4}

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from posthunt.campaign.runs import Outcome, summarise
 from posthunt.cli import main
-from posthunt.robot_file import BUILT_IN, load_robot
-from posthunt.sim.campaign import Outcome, summarise
+from posthunt.inputs.robot_file import BUILT_IN, load_robot
 
 ONE_POST = "[[post]]\nnumber = 1\nx_mm = 1800\ny_mm = 0\nfacing_deg = 180\n"
 HURRIED = 'extends = "ev3"\n[contest]\ntime_limit_s = 10\n'  # too short for four posts

@@ -6,14 +6,14 @@ import pytest
 from click.testing import CliRunner
 from pytest import approx
 
-from posthunt.arena import Arena
+from posthunt.checks.hall.findings import findings_of
+from posthunt.checks.hall.outcome import level_text, robot_changes
+from posthunt.checks.hall.rehearsal import Rehearsal
 from posthunt.cli import main
-from posthunt.hall.findings import findings_of
-from posthunt.hall.outcome import level_text, robot_changes
-from posthunt.hall.rehearsal import Rehearsal
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS, load_level
-from posthunt.sim.truth import draw_truth
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS, load_level
+from posthunt.inputs.robot_file import load_robot
+from posthunt.sim.world.truth import draw_truth
 
 HALL = LEVELS["standard"].changed(
     motor_speed_pct=75, motor_lag_pct=140, grip_duty_pct=36, echo_reach_mm=2100, floor_pct=70, line_pct=12

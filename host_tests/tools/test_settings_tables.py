@@ -2,8 +2,8 @@
 
 import re
 
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import Level
+from posthunt.inputs.levels import Level
+from posthunt.inputs.robot_file import load_robot
 from settings_tables import PAGES, with_current_tables
 
 TEXT = "".join(page.read_text(encoding="utf-8") for page in PAGES)

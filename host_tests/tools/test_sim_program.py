@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from posthunt.arena import Arena
 from posthunt.cli import main
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 from posthunt.sim.simulation import Simulation
 
 OPENING = (
@@ -99,7 +99,7 @@ def test_ctrl_c_ends_a_program_that_catches_everything(monkeypatch):
     def interrupt(*_args):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("posthunt.sim.chassis.Chassis.step", interrupt)
+    monkeypatch.setattr("posthunt.sim.world.chassis.Chassis.step", interrupt)
     result = sim(["while True:", " try: robot.turn(90)", " except: pass"], "--robot", "spike", "--json")
     assert "Aborted" in result.stderr and not result.stdout
 
@@ -139,15 +139,15 @@ def test_buttons_that_are_unknown_or_never_asked_for_are_named():
         ("import uselect", "'uselect' is on this hub, but is not simulated"),
         ("from pybricks.tools import multitask", "'pybricks.tools.multitask' is not simulated"),
         ("import numpy", "no module named 'numpy' on this hub"),
-        ("from lib.drive import anything", "the name lib.drive is taken"),
+        ("from lib.control.drive import anything", "the name lib.control.drive is taken"),
         ("from lib.helper import fail; fail()", "helper.py:1: ZeroDivisionError"),
     ],
 )
 def test_an_import_works_or_says_why_not(line, words):
     Path("lib").mkdir()
     Path("lib/helper.py").write_text("def fail(): 1 / 0")
-    if "lib.drive" in line:
-        Path("lib/drive.py").write_text("")
+    if "lib.control.drive" in line:
+        Path("lib/control/drive.py").write_text("")
     assert words in json.loads(sim([line], "--json").stdout)["fault"]
 
 

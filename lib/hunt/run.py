@@ -9,7 +9,7 @@ from lib.hunt.posts.field import Field
 from lib.hunt.posts.score import Score
 from lib.program import Program as AnyProgram
 from lib.program import Run as AnyRun
-from lib.sonar import BLIND_MM
+from lib.senses.sonar import BLIND_MM
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:

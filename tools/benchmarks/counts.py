@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from posthunt.arena import Arena
 from posthunt.commands import options
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import Level
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import Level
+from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.simulation import Simulation
 
 

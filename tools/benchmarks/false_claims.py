@@ -8,10 +8,10 @@ from itertools import combinations
 
 import click
 
-from posthunt.robot_file import load_robot
-from posthunt.sim.campaign import Campaign, summarise
-from posthunt.sim.comparison import FALSE_CLAIMS_PCT, Saved, compare
-from posthunt.sim.levels import LEVELS
+from posthunt.campaign.comparison import FALSE_CLAIMS_PCT, Saved, compare
+from posthunt.campaign.runs import Campaign, summarise
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 
 _WIDER_MM = 0.001
 

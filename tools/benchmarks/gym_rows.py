@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import click
 
+from posthunt.campaign.runs import Campaign, summarise
 from posthunt.commands import options
-from posthunt.settings import RobotSpec
-from posthunt.sim.campaign import Campaign, summarise
-from posthunt.sim.levels import GYM_ROWS, LEVELS, Level, Span
+from posthunt.inputs.levels import GYM_ROWS, LEVELS, Level, Span
+from posthunt.inputs.settings import RobotSpec
 
 # Each end of a range lies twice as far from `standard`'s value, where a level can hold that. Walls and legs
 # come twice as often, from as far.

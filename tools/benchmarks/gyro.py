@@ -16,10 +16,10 @@ import click
 import numpy as np
 from scipy.stats import bootstrap
 
-from posthunt.arena import Arena
-from posthunt.robot_file import load_robot
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import Level, load_level
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import Level, load_level
+from posthunt.inputs.robot_file import load_robot
+from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.simulation import Simulation
 
 # Each is 10 m long, and ends where it began. On the eight, a steady curve from unequal wheels cancels itself.

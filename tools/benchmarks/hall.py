@@ -8,11 +8,11 @@ from statistics import median
 
 import click
 
+from posthunt.checks.hall.findings import findings_of
+from posthunt.checks.hall.rehearsal import Rehearsal
 from posthunt.commands import options
-from posthunt.hall.findings import findings_of
-from posthunt.hall.rehearsal import Rehearsal
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import load_level
+from posthunt.inputs.levels import load_level
+from posthunt.inputs.settings import RobotSpec
 
 NEAR_PCT = 15
 

@@ -15,8 +15,8 @@ from playback.player import Player
 from playback.tape import record
 from posthunt.hubs.profile import BUILT_IN_PORT
 from posthunt.hubs.profiles import PROFILES
-from posthunt.robot_file import STRATEGIES, load_robot
-from posthunt.settings import RobotSpec
+from posthunt.inputs.robot_file import STRATEGIES, load_robot
+from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.simulation import TICK_MS
 
 INTERPRETERS = Path(__file__).resolve().parents[2] / ".interpreters"

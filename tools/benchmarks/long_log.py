@@ -11,9 +11,9 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from posthunt.encoder_log import LIMIT_LINES, read_encoder_log
 from posthunt.errors import BadInput
-from posthunt.robot_file import load_robot
+from posthunt.inputs.encoder_log import LIMIT_LINES, read_encoder_log
+from posthunt.inputs.robot_file import load_robot
 
 ROWS_A_MINUTE = 15_000
 

@@ -18,10 +18,10 @@ from typing import NamedTuple
 import click
 
 from benchmarks.motions import NEEDED_SHARE, Bench
-from posthunt.arena import Arena, load_arena
-from posthunt.robot_file import load_robot
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import LEVELS, Level
+from posthunt.inputs.arena import Arena, load_arena
+from posthunt.inputs.levels import LEVELS, Level
+from posthunt.inputs.robot_file import load_robot
+from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.simulation import Simulation
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "docs/examples/mission"

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 import click
 
-from posthunt.arena import Arena, Post
 from posthunt.checks.tape import Pose, along_mm, apart_mm, off_post_deg
-from posthunt.robot_file import load_robot
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import LEVELS, Level
+from posthunt.inputs.arena import Arena, Post
+from posthunt.inputs.levels import LEVELS, Level
+from posthunt.inputs.robot_file import load_robot
+from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.simulation import Simulation
 
 STANDARD = LEVELS["standard"]

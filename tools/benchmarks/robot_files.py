@@ -13,9 +13,9 @@ from typing import Any
 import click
 
 from posthunt.errors import BadInput
-from posthunt.hunt_rules import hunt_problems
-from posthunt.robot_file import bounds_of, load_robot, robot_from
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.hunt_rules import hunt_problems
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import bounds_of, load_robot, robot_from
 from posthunt.sim.simulation import Simulation
 
 CHANGED_SHARE = 0.2  # of the settings, in each file. With all of them changed, nearly every file is refused

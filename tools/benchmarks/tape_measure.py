@@ -17,8 +17,8 @@ import numpy as np
 from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.rehearsal import Rehearsal
 from posthunt.errors import JobFailed
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 
 # The procedure uses none of these sensors, and simulating them would only take time.
 _BARE = dict.fromkeys(("front_sonar", "left_sonar", "floor", "ir"), "")

@@ -17,14 +17,14 @@ from typing import Any
 
 import click
 
-from posthunt.arena import random_arena
+from posthunt.inputs.arena import random_arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import robot_from
 from posthunt.replay.verdict import judge
-from posthunt.robot_file import robot_from
 from posthunt.runlog.reader import parse_log
-from posthunt.sim.levels import LEVELS
 from posthunt.sim.recording import Recording
 from posthunt.sim.simulation import Simulation
-from posthunt.sim.world import World
+from posthunt.sim.world.world import World
 
 SENSORS = ("front_sonar", "left_sonar", "floor", "ir")
 CAUSES = (

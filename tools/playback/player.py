@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from playback.tape import Tape
-from posthunt.firmware import PACKAGES
-from posthunt.hubs.image import compiled_as
+from posthunt.build.firmware import PACKAGES
+from posthunt.build.image import compiled_as
 
 _ON_MICROPYTHON = Path(__file__).with_name("on_micropython")
 _PACKAGE = "playback.on_micropython"

@@ -12,13 +12,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from posthunt.arena import Arena
-from posthunt.hubs.tree import hub_tree
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import LEVELS
+from posthunt.build.tree import hub_tree
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.settings import RobotSpec
+from posthunt.sim.hub.lego_files import Disk
+from posthunt.sim.hub.micropython import common_modules
 from posthunt.sim.simulation import Result, Simulation
-from posthunt.sim.standins.lego_files import Disk
-from posthunt.sim.standins.micropython import common_modules
 
 _INTERPRETERS_OWN = {"gc", "os", "uos", "array", "uarray", "sys", "usys"}  # a playback uses the real ones
 _TAKE_HANDLERS = {"Timer", "init"}

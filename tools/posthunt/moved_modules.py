@@ -7,7 +7,7 @@ MOVED = {
     "lib.estimator": ("lib.hunt.map.estimator",),
     "lib.field": ("lib.hunt.posts.field",),
     "lib.fixes": ("lib.hunt.map.landmarks",),
-    "lib.helm": ("lib.steering",),
+    "lib.helm": ("lib.control.steering",),
     "lib.kalman": ("lib.hunt.map.kalman",),
     "lib.lights": ("lib.hunt.map.sightings",),
     "lib.mapper": ("lib.hunt.map.mapper",),
@@ -19,8 +19,8 @@ MOVED = {
     "lib.search": ("lib.hunt.driving.lookouts",),
     "lib.streak": ("lib.hunt.map.echo_runs",),
     "lib.sweep": ("lib.hunt.driving.locating",),
-    "modes.check_steps": ("modes.motion_checks", "modes.mode_checks"),
-    "modes.checks": ("modes.motion_checks", "modes.mode_checks"),
+    "modes.check_steps": ("modes.checks.motions", "modes.checks.modes"),
+    "modes.checks": ("modes.checks.motions", "modes.checks.modes"),
 }
 
 

@@ -13,9 +13,9 @@ from lib.hunt.map.echo_runs import NO_ECHO_MM, EchoRuns
 from lib.hunt.map.estimator import Estimator
 from lib.hunt.map.sight import point_at
 from lib.hunt.posts.field import Field
-from lib.odometry import Odometry
-from lib.pose import Pose
-from posthunt.robot_file import load_robot
+from lib.position.odometry import Odometry
+from lib.position.pose import Pose
+from posthunt.inputs.robot_file import load_robot
 
 _ = NO_ECHO_MM
 HELD = "held"

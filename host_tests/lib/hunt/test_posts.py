@@ -8,7 +8,7 @@ from lib.geometry import wrap_deg
 from lib.hunt.posts.field import Field
 from lib.hunt.posts.post import Post
 from lib.hunt.posts.score import Score
-from posthunt.robot_file import load_robot
+from posthunt.inputs.robot_file import load_robot
 
 CONTEST = dict(load_robot("ev3").contest)
 

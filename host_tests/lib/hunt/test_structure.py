@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from posthunt.firmware import firmware_root
+from posthunt.build.firmware import firmware_root
 
 ROOT = firmware_root()
 HUNT = sorted((ROOT / "lib" / "hunt").rglob("*.py"))

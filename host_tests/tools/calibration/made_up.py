@@ -9,7 +9,7 @@ from wpimath.geometry import Pose2d, Twist2d
 
 from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.trial import Trial
-from posthunt.encoder_log import EncoderLog
+from posthunt.inputs.encoder_log import EncoderLog
 
 NOMINAL = Geometry(132.6, 81.0, 81.0, 360.0)  # the built-in ev3
 TRUE = Geometry(134.9, 80.3, 80.55, 360.0)

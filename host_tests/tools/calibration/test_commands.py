@@ -14,7 +14,7 @@ from host_tests.tools.calibration.made_up import LEFT, NOMINAL, RIGHT, TRUE, dri
 from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.save import save_geometry
 from posthunt.errors import JobFailed
-from posthunt.robot_file import load_robot
+from posthunt.inputs.robot_file import load_robot
 
 RELEASED_LOG = Path(__file__).with_name("encoder-log-v1.csv")
 RELEASED_END = [-1.8438, -1.4688, 360.1018, 1999.3488]

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from posthunt import encoder_log
-from posthunt.encoder_log import LIMIT_BYTES, LIMIT_LINES, read_encoder_log
 from posthunt.errors import BadInput
-from posthunt.log_columns import parse_columns
-from posthunt.robot_file import load_robot
+from posthunt.inputs import encoder_log
+from posthunt.inputs.encoder_log import LIMIT_BYTES, LIMIT_LINES, read_encoder_log
+from posthunt.inputs.log_columns import parse_columns
+from posthunt.inputs.robot_file import load_robot
 
 DRIVE = load_robot("ev3").drive
 CLEAN = """\

@@ -10,7 +10,7 @@ import pytest
 
 from host_tests.tools.calibration.made_up import LEFT, NOMINAL, RIGHT, TRUE, drive, line, save, spin
 from posthunt.calibration.misreading import find_misreading
-from posthunt.log_columns import Column
+from posthunt.inputs.log_columns import Column
 
 BEND = line(1200) + spin(90) + line(700)
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from host_tests.tools.calibration.made_up import NOMINAL, TRUE, drive, line, spin
-from posthunt.arena import Arena
 from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.tape import MOST_EXTRA_RUNS, Procedure, Reading, parse_reading
 from posthunt.checks.operator import choose, operate, pause, press, wait_for
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 from posthunt.sim.simulation import Simulation
 
 EV3 = load_robot("ev3")

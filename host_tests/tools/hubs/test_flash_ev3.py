@@ -10,9 +10,9 @@ import pytest
 import usb.core
 from pybricksdev.ble.pybricks import Command, Event, HubCapabilityFlag, StatusFlag
 
-from posthunt.hubs.image import bundled_name, compile_tree, pybricks_bundle
-from posthunt.hubs.tree import source_tree
-from posthunt.robot_file import load_robot
+from posthunt.build.image import bundled_name, compile_tree, pybricks_bundle
+from posthunt.build.tree import source_tree
+from posthunt.inputs.robot_file import load_robot
 
 FLASH = "flash --program mine.py"
 PROGRAM = {"mine": "import helper\n", "helper": f"TEXT = '{'x' * 300}'\n"}
@@ -104,7 +104,9 @@ def test_the_real_bundler_finds_every_module_of_the_firmware():
     image = compile_tree(tree, "ev3")
     assert unbundle(bundle) == {bundled_name(path): mpy for path, mpy in image.modules.items()}
     assert len(bundle) == image.size_bytes
-    assert {"__main__", "hw.ev3", "hw.config", "lib.odometry", "modes.planner"} < set(unbundle(bundle))
+    assert {"__main__", "hw.ev3", "hw.config", "lib.position.odometry", "modes.planner"} < set(
+        unbundle(bundle)
+    )
 
 
 def test_flash_stops_the_running_program_and_stores_the_new_one_unstarted(posthunt, brick):

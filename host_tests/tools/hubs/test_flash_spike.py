@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import mpremote.main
 import pytest
 
-from posthunt.hubs.build_folder import MANIFEST
+from posthunt.build.folder import MANIFEST
 
 STOCK_FILES = {"main.py", "hub_runtime.mpy"}
 

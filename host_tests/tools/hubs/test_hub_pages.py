@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from lib.blink import BlinkMeter
-from posthunt.firmware import firmware_root
+from lib.senses.blink import BlinkMeter
+from posthunt.build.firmware import firmware_root
 from posthunt.hubs.profiles import PROFILES
-from posthunt.robot_file import load_robot
+from posthunt.inputs.robot_file import load_robot
 
 DOCS = firmware_root() / "docs"
 RATES_HZ = load_robot("spike").contest.blink_hz

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
+from posthunt.build.firmware import config_source, firmware_root, strategies
+from posthunt.build.image import compile_tree
 from posthunt.errors import BadInput
-from posthunt.firmware import config_source, firmware_root, strategies
-from posthunt.hubs.image import compile_tree
 from posthunt.hubs.profiles import PROFILES
-from posthunt.robot_file import load_robot, require_hunt, robot_from
-from posthunt.settings import RobotSpec
+from posthunt.inputs.robot_file import load_robot, require_hunt, robot_from
+from posthunt.inputs.settings import RobotSpec
 
 
 def spike(**tables):

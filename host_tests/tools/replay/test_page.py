@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from host_tests.lib.recorder_rig import Rig, a_mission, mapped_post
-from lib.moves import MoveLog
+from host_tests.lib.log.recorder_rig import Rig, a_mission, mapped_post
+from lib.log.move_log import MoveLog
 from posthunt.replay.page import replay_page
 from posthunt.runlog.model import Truth
 from posthunt.runlog.reader import parse_log, read_log

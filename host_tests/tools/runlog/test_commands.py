@@ -13,13 +13,13 @@ from pybricksdev.ble.pybricks import Command, Event
 
 from host_tests.scenes import post
 from host_tests.tools.hubs.test_flash_ev3 import Brick
-from posthunt.arena import Arena
+from posthunt.build.line_marks import marked
 from posthunt.cli import main
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 from posthunt.replay.verdict import judge
-from posthunt.robot_file import load_robot
-from posthunt.runlog.line_marks import marked
 from posthunt.runlog.reader import parse_log, read_log
-from posthunt.sim.levels import LEVELS
 from posthunt.sim.simulation import Simulation
 
 HUB_LOG = Path(__file__).with_name("hub-v1.phlog").read_bytes()

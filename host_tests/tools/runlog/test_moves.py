@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from host_tests.lib.recorder_rig import Rig, a_mission
+from host_tests.lib.log.recorder_rig import Rig, a_mission
 from lib import moves
 from lib.device import Fault
-from posthunt.runlog.line_marks import marked
+from posthunt.build.line_marks import marked
 from posthunt.runlog.origins import Pose, find_origins
 from posthunt.runlog.reader import parse_log
 
@@ -115,7 +115,7 @@ def test_source_that_cannot_be_read_is_left_for_the_compiler():
 def test_real_micropython_runs_a_marked_program_and_writes_the_same_log(micropython, tmp_path):
     script = f"import sys; sys.path[:0] = [{str(ROOT)!r}, {str(ROOT / 'host_tests' / 'lib')!r}]\n" + marked(
         "from recorder_rig import Rig, a_mission\n"
-        "from lib.moves import MoveLog\n"
+        "from lib.log.move_log import MoveLog\n"
         "rig = Rig(kind=MoveLog)\n"
         "rig.wait(duration_ms=0)\n"
         "with open('run.phlog', 'wb') as file: file.write(a_mission(rig))"

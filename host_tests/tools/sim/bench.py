@@ -2,11 +2,11 @@
 
 import math
 
-from posthunt.arena import Arena, Post
-from posthunt.robot_file import load_robot
-from posthunt.sim.levels import LEVELS
-from posthunt.sim.standins.hubs import standins_for
-from posthunt.sim.world import World
+from posthunt.inputs.arena import Arena, Post
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
+from posthunt.sim.hub.standins import standins_for
+from posthunt.sim.world.world import World
 
 MM_PER_DEG = math.pi * 81 / 360  # of an `ev3` wheel
 ROBOTS = {name: load_robot(name) for name in ("ev3", "ev3-bumper", "spike", "prime", "xrp")}

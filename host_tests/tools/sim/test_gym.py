@@ -9,10 +9,10 @@ from pytest import approx
 
 from benchmarks.gym_rows import levels_of
 from host_tests.tools.sim.bench import MM_PER_DEG, ROBOTS, Bench, at, fills, post
-from posthunt.arena import Arena
 from posthunt.errors import BadInput
-from posthunt.sim.levels import GYM_ROWS, LEVELS, load_level
-from posthunt.sim.truth import draw_truth
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import GYM_ROWS, LEVELS, load_level
+from posthunt.sim.world.truth import draw_truth
 
 NO_ECHO = 2550
 NOTHING = (None, None)

@@ -5,9 +5,9 @@ import ast
 import pytest
 
 from host_tests.tools.sim.bench import ROBOTS, post
-from posthunt.arena import Arena
-from posthunt.firmware import config_source, firmware_root
-from posthunt.sim.levels import LEVELS
+from posthunt.build.firmware import config_source, firmware_root
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
 from posthunt.sim.simulation import Simulation
 
 ROOT = firmware_root()
@@ -43,7 +43,7 @@ def test_imports_run_one_way_and_only_the_adapters_know_a_vendor(layer):
 
 
 @pytest.mark.parametrize("robot", ["ev3", "spike"])
-@pytest.mark.parametrize("module", ["posthunt.sim.world", "tools.posthunt.arena", "inspect", "pymunk"])
+@pytest.mark.parametrize("module", ["posthunt.sim.world.world", "tools.posthunt.arena", "inspect", "pymunk"])
 def test_simulated_firmware_cannot_import_the_hosts_modules(tmp_path, robot, module):
     program = tmp_path / "program.py"
     program.write_text(f"from {module} import __name__")

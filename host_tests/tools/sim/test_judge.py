@@ -3,8 +3,8 @@
 import pytest
 
 from host_tests.tools.sim.bench import ROBOTS, Bench, at, post
-from posthunt.arena import Arena
-from posthunt.sim.levels import LEVELS
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
 from posthunt.sim.simulation import Simulation
 
 FIRST, SECOND = post(1, 1000, 0), post(2, 2000, 800, -90)

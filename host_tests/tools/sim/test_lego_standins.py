@@ -5,10 +5,10 @@ import subprocess
 import pytest
 
 from host_tests.tools.sim.bench import ROBOTS, Bench
-from posthunt.arena import Arena
-from posthunt.sim.levels import LEVELS
-from posthunt.sim.standins.hubs import standins_for
-from posthunt.sim.world import World
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.sim.hub.standins import standins_for
+from posthunt.sim.world.world import World
 
 APP_MODE = [(1, 0), (2, 0), (3, 0), (0, 0)]
 

@@ -7,9 +7,9 @@ from statistics import mean
 import pytest
 
 from host_tests.tools.sim.bench import ROBOTS, fills
-from posthunt.arena import Arena, random_arena
-from posthunt.sim.levels import LEVELS, load_level
-from posthunt.sim.world import World
+from posthunt.inputs.arena import Arena, random_arena
+from posthunt.inputs.levels import LEVELS, load_level
+from posthunt.sim.world.world import World
 
 CONTEST = ROBOTS["ev3"].contest
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 import pytest
 
 from host_tests.tools.sim.bench import Bench
-from posthunt.sim.loader import Firmware
-from posthunt.sim.metering import METER, Meter, add_meter
-from posthunt.sim.processor import Stop
+from posthunt.sim.hub.loader import Firmware
+from posthunt.sim.hub.metering import METER, Meter, add_meter
+from posthunt.sim.hub.processor import Stop
 
 WORK = """
 def work(laps):

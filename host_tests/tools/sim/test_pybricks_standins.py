@@ -9,10 +9,10 @@ from itertools import pairwise
 import pytest
 
 from host_tests.tools.sim.bench import ROBOTS, Bench
-from posthunt.arena import Arena
-from posthunt.sim.levels import LEVELS
-from posthunt.sim.standins.hubs import standins_for
-from posthunt.sim.world import World
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.sim.hub.standins import standins_for
+from posthunt.sim.world.world import World
 
 STANDINS = {
     f"{hub}: {module_name}.{name}": thing

@@ -8,9 +8,9 @@ import pytest
 from pytest import approx
 
 from host_tests.tools.sim.bench import ROBOTS, Bench, at, fills, post
-from posthunt.arena import Arena
-from posthunt.sim.levels import LEVELS
-from posthunt.sim.world import World
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.sim.world.world import World
 
 NO_ECHO = 2550
 NOTHING = (None, None)

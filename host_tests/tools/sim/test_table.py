@@ -11,12 +11,12 @@ import pytest
 from PIL import Image
 from pytest import approx
 
-from posthunt import mat
-from posthunt.arena import Arena, load_arena, random_arena
 from posthunt.errors import BadInput
-from posthunt.robot_file import robot_from
-from posthunt.sim.levels import GYM_ROWS, LEVELS, load_level
-from posthunt.sim.world import World
+from posthunt.inputs import mat
+from posthunt.inputs.arena import Arena, load_arena, random_arena
+from posthunt.inputs.levels import GYM_ROWS, LEVELS, load_level
+from posthunt.inputs.robot_file import robot_from
+from posthunt.sim.world.world import World
 
 ROBOT = robot_from({"extends": "ev3", "motors": {"arm": "A"}}, "test")
 FLOOR = "[floor]\nlength_mm = 2000\nwidth_mm = 1000\n"

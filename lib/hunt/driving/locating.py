@@ -3,14 +3,14 @@
 from micropython import const
 
 from lib.geometry import DEG_PER_RAD, wrap_deg
-from lib.sonar import REFRESH_MS
+from lib.senses.sonar import REFRESH_MS
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
+    from lib.control.steering import Steering
     from lib.hunt.posts.post import Post
     from lib.hunt.run import Run
     from lib.robot import Robot
-    from lib.steering import Steering
 
 _MOST_SWINGS = const(3)
 _LONGEST_MS = const(7000)

@@ -2,10 +2,10 @@
 
 from micropython import const
 
+from lib.control.steering import Steering
 from lib.geometry import direction_deg, length, point_from, wrap_deg
 from lib.hunt.driving.locating import Locating
 from lib.motions import circle, stop
-from lib.steering import Steering
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:

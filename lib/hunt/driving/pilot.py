@@ -6,9 +6,9 @@ A mode hands `travel` a function that decides where to go next, and calls `steer
 from micropython import const
 
 from lib.compat import asin, cos, sin
+from lib.control.steering import FULL_SPEED, Steering
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG, clamp, length, point_from, wrap_deg
 from lib.hunt.driving.locating import Locating
-from lib.steering import FULL_SPEED, Steering
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:

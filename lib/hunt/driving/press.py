@@ -2,12 +2,12 @@
 
 from micropython import const
 
+from lib.control.steering import FULL_SPEED
 from lib.geometry import clamp, point_from, wrap_deg
 from lib.hunt.driving.pilot import Pilot
 from lib.hunt.driving.touching import Toucher
 from lib.motions import stop
 from lib.post_motions import confirm_dark
-from lib.steering import FULL_SPEED
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.steering import Steering
+from lib.control.steering import Steering
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:

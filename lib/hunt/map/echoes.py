@@ -5,7 +5,7 @@ from micropython import const
 from lib.hunt.map.beam_edges import Beam
 from lib.hunt.map.echo_runs import NO_ECHO_MM, EchoRuns
 from lib.hunt.map.sight import place_of, sight
-from lib.sonar import BLIND_MM
+from lib.senses.sonar import BLIND_MM
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from lib.hunt.map.echo_runs import Edge
     from lib.hunt.posts.field import Field
     from lib.hunt.posts.post import Post
-    from lib.pose import Pose
-    from lib.sonar import Sonar
+    from lib.position.pose import Pose
+    from lib.senses.sonar import Sonar
 
 _CROSSTALK_MM = const(200)  # an echo this like the other sonar's may be its ping
 _SURELY_HEARD_MM = const(1200)  # any sonar hears a post this near; beyond, only as far as it has shown

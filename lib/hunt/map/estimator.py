@@ -14,7 +14,7 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Terms, Work
     from lib.hunt.posts.post import Post
-    from lib.pose import Pose
+    from lib.position.pose import Pose
 
 _X = const(0)
 _Y = const(1)

@@ -9,7 +9,7 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Mount, Place, Snapshot
     from lib.hunt.posts.post import Post
-    from lib.pose import Pose
+    from lib.position.pose import Pose
 
 _TURN_RAD = 2 * pi
 

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from lib.hunt.posts.field import Field
     from lib.hunt.posts.post import Post
     from lib.hunt.posts.score import Score
-    from lib.infrared import Eye, Infrared
-    from lib.pose import Pose
+    from lib.position.pose import Pose
+    from lib.senses.infrared import Eye, Infrared
 
     Seen = tuple[float, float, float, Post]  # distance_mm, bearing_rad, the side_deg that shows, and the post
 

@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from posthunt.encoder_log import Floats
-from posthunt.settings import Drive
+from posthunt.inputs.encoder_log import Floats
+from posthunt.inputs.settings import Drive
 
 
 class Geometry(NamedTuple):

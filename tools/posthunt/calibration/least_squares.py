@@ -18,8 +18,8 @@ from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.noise import ROUGH_VARIANCES, likely_variances
 from posthunt.calibration.result import CHECKLIST, Calibration
 from posthunt.calibration.trial import Leg, Trial
-from posthunt.encoder_log import Floats
 from posthunt.errors import JobFailed
+from posthunt.inputs.encoder_log import Floats
 
 _SIZE, _RATIO, _TREAD = _ALL = [0, 1, 2]
 _WORST_SIGMAS = np.array([0.01, 0.005, 0.01])  # a fit that is less sure than this is no better than a ruler

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.trial import MANY_FIXES, Trial
-from posthunt.encoder_log import EncoderLog, Floats
-from posthunt.log_columns import TICKS, TRUTH, Column
+from posthunt.inputs.encoder_log import EncoderLog, Floats
+from posthunt.inputs.log_columns import TICKS, TRUTH, Column
 
 _FIRST_MM = 6000  # of wheel travel: over more, even a right reading drifts away from the truth
 _MOST_ROWS = 1000

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from posthunt.encoder_log import Floats
+from posthunt.inputs.encoder_log import Floats
 
 # The usual errors, as standard deviations.
 _SLIP_MM = 1.0  # of each wheel, after a metre

@@ -7,7 +7,7 @@ from pydantic import Field
 from posthunt import outputs
 from posthunt.calibration.tape import MOST_EXTRA_RUNS, Procedure, Reading
 from posthunt.errors import BadInput
-from posthunt.toml_file import Table, read_toml, validate
+from posthunt.inputs.toml_file import Table, read_toml, validate
 
 _FURTHEST_MM = 1e9  # more than can be typed
 

@@ -2,13 +2,13 @@
 
 import random
 
-from posthunt.arena import Arena
 from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.tape import Procedure, Reading, Request
 from posthunt.checks.operator import NotShown, Script, choose, operate, pause, press, words_on
 from posthunt.errors import JobFailed
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import Level
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import Level
+from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.simulation import Simulation
 
 TAPE_STEP_MM = 5

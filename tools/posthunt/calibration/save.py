@@ -12,8 +12,8 @@ from tomlkit.exceptions import TOMLKitError
 from posthunt import outputs
 from posthunt.calibration.geometry import Geometry
 from posthunt.errors import BadInput, JobFailed
-from posthunt.robot_file import BUILT_IN, load_robot, starter_text
-from posthunt.settings import Drive, Sensors
+from posthunt.inputs.robot_file import BUILT_IN, load_robot, starter_text
+from posthunt.inputs.settings import Drive, Sensors
 
 Changes = Mapping[str, Mapping[str, Any]]  # new values, by table and key
 

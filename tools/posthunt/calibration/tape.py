@@ -15,9 +15,9 @@ from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.least_squares import EFFECT, REACH_95, changed, estimate
 from posthunt.calibration.result import Calibration, GyroScale
 from posthunt.calibration.trial import Trial
-from posthunt.encoder_log import EncoderLog, Floats
-from posthunt.settings import RobotSpec
-from posthunt.sim.loader import Firmware
+from posthunt.inputs.encoder_log import EncoderLog, Floats
+from posthunt.inputs.settings import RobotSpec
+from posthunt.sim.hub.loader import Firmware
 
 MOST_EXTRA_RUNS = 4
 
@@ -91,7 +91,7 @@ class Procedure:
         self.robot = robot
         self.nominal = Geometry.of(robot.drive)
         self.courses = {
-            name: Course(*rest) for name, *rest in Firmware(robot).load("modes.tape_measure").COURSES
+            name: Course(*rest) for name, *rest in Firmware(robot).load("modes.checks.tape").COURSES
         }
         self.first_runs = _FIRST_RUNS + _GYRO_RUNS * bool(robot.ports.gyro)
         self.readings: list[Reading] = []

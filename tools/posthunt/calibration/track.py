@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from posthunt.encoder_log import EncoderLog
-from posthunt.settings import RobotSpec
-from posthunt.sim.loader import Firmware
+from posthunt.inputs.encoder_log import EncoderLog
+from posthunt.inputs.settings import RobotSpec
+from posthunt.sim.hub.loader import Firmware
 
 
 class End(NamedTuple):
@@ -21,7 +21,7 @@ def track(log: EncoderLog, robot: RobotSpec) -> End:
     drive = robot.drive
     odometry = (
         Firmware(robot)
-        .load("lib.odometry")
+        .load("lib.position.odometry")
         .Odometry(drive.left_wheel_mm, drive.right_wheel_mm, drive.tread_mm, drive.ticks_per_turn)
     )
     for left, right in np.diff(np.rint(log.ticks), axis=0):  # totals are rounded, so no fraction is lost

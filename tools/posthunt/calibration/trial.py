@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from posthunt.calibration.geometry import Geometry, rotation
 from posthunt.calibration.noise import usual_noises
-from posthunt.encoder_log import EncoderLog, Floats
 from posthunt.errors import BadInput
+from posthunt.inputs.encoder_log import EncoderLog, Floats
 
 # Lengths are of wheel travel, so that turns on the spot count too.
 _LEG_MM = 12_000  # over more, a wrong figure coils the path up, and a fit cannot find its way back

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator
 
 from posthunt.sim.simulation import Result, Simulation
-from posthunt.sim.world import PRESS_MS, World
+from posthunt.sim.world.world import PRESS_MS, World
 
 Script = Iterator[None]  # what the person does; it yields whenever they wait
 

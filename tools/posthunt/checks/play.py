@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from posthunt.arena import Arena
 from posthunt.checks.operator import Script, choose, operate, pause, wait_for
 from posthunt.checks.trials import Measure, Seen, Trial
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import Level
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import Level
+from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.simulation import Simulation
 
 END_OF_REPORT = "late frames"

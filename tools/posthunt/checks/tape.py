@@ -2,7 +2,7 @@
 
 import math
 
-from posthunt.arena import Post
+from posthunt.inputs.arena import Post
 
 Pose = tuple[float, float, float]  # x_mm, y_mm, heading_deg
 

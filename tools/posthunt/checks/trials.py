@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from posthunt.arena import Post
 from posthunt.checks.tape import Pose, along_mm, apart_mm, off_post_deg
-from posthunt.settings import RobotSpec
+from posthunt.inputs.arena import Post
+from posthunt.inputs.settings import RobotSpec
 
 _HUNT_PARTS = ("front_sonar", "floor", "ir")
 _MOTION_PARTS = {"square up": ("front_sonar",), "confirm dark": ("ir",)}

@@ -5,7 +5,7 @@ import re
 from posthunt.checks.operator import Script, choose, operate, pause, press, wait_for, words_on
 from posthunt.checks.play import END_OF_REPORT, Finding
 from posthunt.sim.simulation import Simulation
-from posthunt.sim.world import World
+from posthunt.sim.world.world import World
 
 _ROLLED_MM = 10
 

@@ -5,8 +5,8 @@ import click
 
 from posthunt.commands import options
 from posthunt.errors import BadInput
-from posthunt.robot_file import robot_to_build
-from posthunt.settings import RobotSpec
+from posthunt.inputs.robot_file import robot_to_build
+from posthunt.inputs.settings import RobotSpec
 
 
 @click.command()
@@ -25,9 +25,9 @@ def command(
     out: Path, robot: RobotSpec, strategy: str | None, program: Path | None, force: bool, as_json: bool
 ) -> None:
     """Write the source tree for one hub, and check that it compiles and fits."""
-    from posthunt.hubs.build_folder import write_build
-    from posthunt.hubs.image import compile_tree
-    from posthunt.hubs.tree import hub_tree
+    from posthunt.build.folder import write_build
+    from posthunt.build.image import compile_tree
+    from posthunt.build.tree import hub_tree
 
     tree = hub_tree(robot_to_build(robot, strategy, program), program)
     image = compile_tree(tree, robot.hub)

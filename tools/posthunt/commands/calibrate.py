@@ -3,10 +3,11 @@ from pathlib import Path
 
 import click
 
-from posthunt import log_columns, outputs
+from posthunt import outputs
 from posthunt.commands import options
 from posthunt.errors import BadInput, JobFailed
-from posthunt.robot_file import BUILT_IN, load_robot
+from posthunt.inputs import log_columns
+from posthunt.inputs.robot_file import BUILT_IN, load_robot
 
 MOST_LOGS = 50
 
@@ -53,7 +54,7 @@ def command(
     from posthunt.calibration.save import save_geometry
     from posthunt.calibration.trial import Trial
     from posthunt.calibration.umbmark import fit_umbmark
-    from posthunt.encoder_log import read_encoder_log
+    from posthunt.inputs.encoder_log import read_encoder_log
 
     robot = load_robot(robot_name)
     if write and robot_name.lower() in BUILT_IN:

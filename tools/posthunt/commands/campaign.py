@@ -5,10 +5,10 @@ from typing import Any
 import click
 
 from posthunt import outputs
-from posthunt.arena import Arena, Goal
 from posthunt.commands import options, playing
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import Level
+from posthunt.inputs.arena import Arena, Goal
+from posthunt.inputs.levels import Level
+from posthunt.inputs.settings import RobotSpec
 
 _MOST_PATHS = 500
 _MOVES_SHOWN = 3
@@ -53,8 +53,8 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from posthunt.sim.campaign import Campaign, summarise
-    from posthunt.sim.missions import spread_of_ends, where_failures_begin
+    from posthunt.campaign.missions import spread_of_ends, where_failures_begin
+    from posthunt.campaign.runs import Campaign, summarise
 
     robot = robot.changed("contest", strategy=strategy)
     arena = playing.checked_arena(robot, arena_file, empty, program, buttons)
@@ -83,7 +83,7 @@ def command(
         outputs.write(out, outputs.CAMPAIGN, json.dumps(summary) + "\n")
         click.echo(f"Results: {out}", err=as_json)
     if picture:
-        from posthunt.sim.paths_picture import save_paths
+        from posthunt.campaign.paths_picture import save_paths
 
         title += f"\nClean: {summary['clean']} of {runs}"
         save_paths(outcomes, arena or Arena(), robot.contest, title, picture)

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from posthunt.arena import Arena
 from posthunt.commands import options
 from posthunt.errors import BadInput
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import Level
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import Level
+from posthunt.inputs.settings import RobotSpec
 
 if TYPE_CHECKING:
     from posthunt.checks.play import Finding

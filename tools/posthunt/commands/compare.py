@@ -14,7 +14,7 @@ from posthunt.commands.playing import some_seeds
 @options.as_json
 def command(first_file: Path, second_file: Path, as_json: bool) -> None:
     """Tell whether a change helped, from two saved campaigns of the same seeds."""
-    from posthunt.sim.comparison import compare, load_campaign
+    from posthunt.campaign.comparison import compare, load_campaign
 
     first, second = load_campaign(first_file), load_campaign(second_file)
     found = compare(first, second)

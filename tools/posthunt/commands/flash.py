@@ -6,8 +6,8 @@ from click.core import ParameterSource
 from posthunt.commands import options
 from posthunt.errors import BadInput
 from posthunt.hubs.profile import Mpremote, Pybricksdev
-from posthunt.robot_file import load_robot, robot_to_build
-from posthunt.settings import RobotSpec
+from posthunt.inputs.robot_file import load_robot, robot_to_build
+from posthunt.inputs.settings import RobotSpec
 
 LISTEN_AFTER_RESTART_S = 2.0
 PORT_HELP = "The hub's serial port, such as COM5, or its Bluetooth name.  [default: the only hub found]"
@@ -54,9 +54,9 @@ def _flash_disk(robot: RobotSpec, board: Mpremote, program: Path | None, port: s
     from rich.console import Console
     from rich.progress import Progress
 
+    from posthunt.build.image import compile_tree, disk_files
+    from posthunt.build.tree import hub_tree
     from posthunt.hubs import mpremote_install, mpremote_link
-    from posthunt.hubs.image import compile_tree, disk_files
-    from posthunt.hubs.tree import hub_tree
 
     tree = hub_tree(robot, program)
     image = compile_tree(tree, robot.hub)  # first, so that a faulty program leaves the hub alone
@@ -92,9 +92,9 @@ def _restore(robot: RobotSpec, board: Mpremote, port: str | None) -> None:
 
 
 def _flash_slot(robot: RobotSpec, way: Pybricksdev, program: Path | None, name: str | None) -> None:
+    from posthunt.build.image import compile_tree, pybricks_bundle
+    from posthunt.build.tree import hub_tree
     from posthunt.hubs import pybricks_link
-    from posthunt.hubs.image import compile_tree, pybricks_bundle
-    from posthunt.hubs.tree import hub_tree
 
     tree = hub_tree(robot, program)
     compile_tree(tree, robot.hub)  # names the file and line, or the size, where the bundler would not

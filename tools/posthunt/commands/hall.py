@@ -8,12 +8,12 @@ import click
 from posthunt import outputs
 from posthunt.commands import options
 from posthunt.errors import BadInput, JobFailed
-from posthunt.robot_file import BUILT_IN, load_robot
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import Level
+from posthunt.inputs.levels import Level
+from posthunt.inputs.robot_file import BUILT_IN, load_robot
+from posthunt.inputs.settings import RobotSpec
 
 if TYPE_CHECKING:
-    from posthunt.hall.findings import Findings
+    from posthunt.checks.hall.findings import Findings
     from posthunt.runlog.model import RunLog
 
 
@@ -48,9 +48,9 @@ def command(
 ) -> None:
     """Turn the log of the hub's hall check into settings, and into a level of your own."""
     from posthunt.calibration.save import save_settings
-    from posthunt.hall.findings import findings_of
-    from posthunt.hall.outcome import level_text, robot_changes
-    from posthunt.hall.rehearsal import Rehearsal
+    from posthunt.checks.hall.findings import findings_of
+    from posthunt.checks.hall.outcome import level_text, robot_changes
+    from posthunt.checks.hall.rehearsal import Rehearsal
 
     if rehearse == bool(log_file):
         raise BadInput("give either the log of a hall check, which `posthunt logs` fetches, or --rehearse")
@@ -97,7 +97,7 @@ def command(
 
 
 def _read(path: Path, robot: RobotSpec, robot_name: str) -> "RunLog":
-    from posthunt.hall.findings import PROGRAM
+    from posthunt.checks.hall.findings import PROGRAM
     from posthunt.runlog.reader import read_log
 
     log = read_log(path)

@@ -5,8 +5,8 @@ import click
 
 from posthunt import outputs
 from posthunt.commands import options
-from posthunt.robot_file import starter_text
-from posthunt.settings import RobotSpec
+from posthunt.inputs.robot_file import starter_text
+from posthunt.inputs.settings import RobotSpec
 
 
 @click.command()

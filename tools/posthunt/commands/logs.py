@@ -6,7 +6,7 @@ import click
 from posthunt.commands import options
 from posthunt.commands.flash import PORT_HELP, check_port
 from posthunt.errors import BadInput, JobFailed
-from posthunt.settings import RobotSpec
+from posthunt.inputs.settings import RobotSpec
 
 
 @click.command()

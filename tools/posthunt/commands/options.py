@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from posthunt.errors import BadInput
-from posthunt.robot_file import BUILT_IN, STRATEGIES, load_robot
-from posthunt.sim.levels import LEVELS, load_level
+from posthunt.inputs.levels import LEVELS, load_level
+from posthunt.inputs.robot_file import BUILT_IN, STRATEGIES, load_robot
 
 
 class OutputFile(click.Path):

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from posthunt.arena import Arena, load_arena
 from posthunt.commands import options
 from posthunt.errors import BadInput
-from posthunt.robot_file import require_hunt
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import Level
+from posthunt.inputs.arena import Arena, load_arena
+from posthunt.inputs.levels import Level
+from posthunt.inputs.robot_file import require_hunt
+from posthunt.inputs.settings import RobotSpec
 
 _BUTTONS = {"centre": "centre", "center": "centre", "left": "left", "right": "right"}
 _SEEDS_SHOWN = 12
@@ -36,7 +36,7 @@ def checked_arena(
     robot: RobotSpec, arena_file: Path | None, is_empty: bool, program: Path | None, presses: Sequence[str]
 ) -> Arena | None:
     """The arena to play, or None for a random one. Raises BadInput if these do not go together."""
-    from posthunt.sim.loader import check_program
+    from posthunt.sim.hub.loader import check_program
 
     if is_empty and arena_file:
         raise BadInput("give an arena file or --empty, not both")

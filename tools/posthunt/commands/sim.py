@@ -9,8 +9,8 @@ import click
 from posthunt import outputs
 from posthunt.commands import options, playing
 from posthunt.errors import JobFailed
-from posthunt.settings import RobotSpec
-from posthunt.sim.levels import Level
+from posthunt.inputs.levels import Level
+from posthunt.inputs.settings import RobotSpec
 
 
 @click.command()

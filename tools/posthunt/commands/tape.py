@@ -7,8 +7,8 @@ import click
 from posthunt import outputs
 from posthunt.commands import options
 from posthunt.errors import BadInput
-from posthunt.robot_file import BUILT_IN, load_robot
-from posthunt.sim.levels import Level
+from posthunt.inputs.levels import Level
+from posthunt.inputs.robot_file import BUILT_IN, load_robot
 
 if TYPE_CHECKING:
     from posthunt.calibration.rehearsal import Rehearsal

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
-from posthunt import log_columns
 from posthunt.commands import options
-from posthunt.settings import RobotSpec
+from posthunt.inputs import log_columns
+from posthunt.inputs.settings import RobotSpec
 
 
 @click.command()
@@ -18,7 +18,7 @@ def command(log_file: Path, robot: RobotSpec, columns: log_columns.Columns, as_j
     from posthunt.calibration.geometry import Geometry
     from posthunt.calibration.misreading import find_misreading
     from posthunt.calibration.track import track
-    from posthunt.encoder_log import read_encoder_log
+    from posthunt.inputs.encoder_log import read_encoder_log
 
     log = read_encoder_log(log_file, robot.drive, columns)
     for warning in filter(None, (*log.warnings, find_misreading([log], Geometry.of(robot.drive)))):

@@ -1,1 +1,1 @@
-"""Gets the firmware ready for a hub, and talks to the hub over its cable."""
+"""The hubs: what each is, and the links that flash it and fetch its logs."""

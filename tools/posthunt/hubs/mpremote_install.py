@@ -10,11 +10,11 @@ import itertools
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
+from posthunt.build.folder import MANIFEST, read_manifest
+from posthunt.build.image import CODE_FOLDER, LAUNCHER_MARK
+from posthunt.build.tree import MAIN
 from posthunt.errors import JobFailed
-from posthunt.hubs.build_folder import MANIFEST, read_manifest
-from posthunt.hubs.image import CODE_FOLDER, LAUNCHER_MARK
 from posthunt.hubs.mpremote_link import MpremoteLink
-from posthunt.hubs.tree import MAIN
 
 BACKUP = "main.py.stock"
 _UNFINISHED = "posthunt.tmp"

@@ -14,8 +14,8 @@ from mpremote.transport_serial import SerialTransport
 from serial import SerialException
 from serial.tools import list_ports
 
+from posthunt.build.image import COMPILERS
 from posthunt.errors import BadInput, JobFailed
-from posthunt.hubs.image import COMPILERS
 from posthunt.hubs.profile import Mpremote
 
 ANSWER_S = 2.0

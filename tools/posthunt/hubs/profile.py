@@ -51,7 +51,7 @@ class Profile:
     link: Pybricksdev | Mpremote
 
     # How the simulator plays it. A count is the unit of docs/timing.md.
-    standins: str  # a module in sim/standins/, with `modules()` and `builtins()`
+    standins: str  # a module in sim/hub/, with `modules()` and `builtins()`
     stops_motors_at_exit: bool
     ns_per_count: int
     collection_ms: int

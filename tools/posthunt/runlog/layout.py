@@ -1,4 +1,4 @@
-"""How a run log is laid out in bytes. lib/logbook.py writes it, and docs/logs.md describes it."""
+"""How a run log is laid out in bytes. lib/log/logbook.py writes it, and docs/logs.md describes it."""
 
 import struct
 import zlib

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from posthunt.robot_file import STRATEGIES
+from posthunt.inputs.robot_file import STRATEGIES
 from posthunt.runlog.layout import Event
 from posthunt.runlog.origins import Origin, Pose, find_origins
 from posthunt.runlog.scenery import Scenery

@@ -1,8 +1,8 @@
 """The contest's rules, applied to what really happened."""
 
-from posthunt.arena import Arena
-from posthunt.settings import Contest
-from posthunt.sim.chassis import Chassis
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.settings import Contest
+from posthunt.sim.world.chassis import Chassis
 
 STILL_FOR_MS = 1000
 GRACE_MS = 10_000  # after the time limit, in which to come to rest

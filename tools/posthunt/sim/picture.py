@@ -14,10 +14,10 @@ from matplotlib.patches import Circle, Polygon, Rectangle, Wedge
 from matplotlib.patheffects import withStroke
 
 from posthunt import outputs
-from posthunt.arena import Arena, Goal, Line
-from posthunt.mat import read_mat
-from posthunt.settings import Contest
-from posthunt.sim.things import Bounds, Thing
+from posthunt.inputs.arena import Arena, Goal, Line
+from posthunt.inputs.mat import read_mat
+from posthunt.inputs.settings import Contest
+from posthunt.sim.world.things import Bounds, Thing
 
 if TYPE_CHECKING:
     from posthunt.sim.simulation import Result, Simulation

@@ -5,9 +5,9 @@ import traceback
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from posthunt.sim.loader import Firmware
-from posthunt.sim.processor import Stop
-from posthunt.sim.world import World
+from posthunt.sim.hub.loader import Firmware
+from posthunt.sim.hub.processor import Stop
+from posthunt.sim.world.world import World
 
 Pose = tuple[float, float, float]
 Wait = Literal["start", "pause", "menu"]  # why a team's program waits for a button
@@ -33,7 +33,7 @@ class Probe:
         self._firmware = firmware
         self._world = world
         firmware.on_load["lib.robot"] = lambda module: self._watch_robot(module.Robot)
-        firmware.on_load["lib.pose"] = lambda module: self._watch_pose(module.Pose)
+        firmware.on_load["lib.position.pose"] = lambda module: self._watch_pose(module.Pose)
         firmware.on_load["lib.runner"] = lambda module: self._watch_runner(module.Runner)
         firmware.on_load["lib.rover"] = lambda module: self._watch_rover(module.Rover)
 

@@ -41,7 +41,7 @@ class Recording:
         self._opened_ms = 0
         self._poses: list[Pose] = []
         self._sealed = False
-        simulation.firmware.on_load["lib.recorder"] = self._watch_recorder
+        simulation.firmware.on_load["lib.log.recorder"] = self._watch_recorder
 
     def log(self, result: Result) -> bytes | None:
         """The file's content, or None if nothing was recorded."""

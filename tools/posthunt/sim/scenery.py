@@ -6,7 +6,7 @@ from pathlib import Path
 
 from posthunt.runlog.scenery import Goal, Line, Scenery, Table
 from posthunt.sim.simulation import Simulation
-from posthunt.sim.things import Bounds, Thing
+from posthunt.sim.world.things import Bounds, Thing
 
 _MAT_PIXELS = 640  # along its longer side. In 32 colours, even noise then leaves a log under its limit
 _MAT_COLOURS = 32
@@ -46,7 +46,7 @@ def _inner_faces(walls: list[Thing], floor: Bounds) -> list[tuple[float, float, 
 
 
 def _small_copy(path: Path) -> str:
-    from posthunt.mat import read_mat
+    from posthunt.inputs.mat import read_mat
 
     mat = read_mat(path).copy()
     mat.thumbnail((_MAT_PIXELS, _MAT_PIXELS))

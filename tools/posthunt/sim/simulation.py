@@ -6,19 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from posthunt.arena import Arena, random_arena
-from posthunt.settings import RobotSpec
+from posthunt.inputs.arena import Arena, random_arena
+from posthunt.inputs.levels import Level
+from posthunt.inputs.settings import RobotSpec
+from posthunt.sim.hub.lego_files import Disk
+from posthunt.sim.hub.loader import Firmware
+from posthunt.sim.hub.processor import Stop
+from posthunt.sim.hub.pybricks import Console
+from posthunt.sim.hub.standins import builtins_for, standins_for
 from posthunt.sim.judge import STILL_FOR_MS
-from posthunt.sim.levels import Level
-from posthunt.sim.loader import Firmware
 from posthunt.sim.probe import Probe, Wait
-from posthunt.sim.processor import Stop
 from posthunt.sim.result import MISSED_THE_GOAL, Ending, Sample, ruling
 from posthunt.sim.result import Result as Result
-from posthunt.sim.standins.hubs import builtins_for, standins_for
-from posthunt.sim.standins.lego_files import Disk
-from posthunt.sim.standins.pybricks import Console
-from posthunt.sim.world import World
+from posthunt.sim.world.world import World
 
 SAMPLE_MS = 100
 TICK_MS = 4

@@ -2,7 +2,7 @@
 
 import math
 
-from posthunt.arena import Goal
+from posthunt.inputs.arena import Goal
 from posthunt.sim.probe import Pose
 from posthunt.sim.result import MISSED_THE_GOAL, Result
 from posthunt.sim.simulation import Simulation

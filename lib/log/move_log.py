@@ -1,0 +1,118 @@
+"""The recorder of a team's program: the samples, and with them each move, its line, goal and outcome."""
+
+from micropython import const
+
+from lib.device import Fault
+from lib.log.recorder import Recorder, word
+
+TYPE_CHECKING = const(0)
+if TYPE_CHECKING:
+    from lib.robot import Robot
+
+_MOVE = const(17)
+_GOAL = const(18)
+_OUTCOME = const(19)
+_DECLARED = const(20)
+
+_MATCH_S = const(150)  # however many moves there are, the samples last this long
+_SHORTEST_WAIT_MS = const(250)  # a shorter one paces a loop, and would crowd the moves out
+_FRAME_MS = const(20)
+_SHOW_MS = const(30000)
+_FETCH_MS = const(600000)  # time enough to carry the robot to a computer
+
+_line: "int | str" = ""
+_newest: "MoveLog | None" = None
+
+
+def at(line: "int | str") -> "dict[str, None]":
+    """`flash` and `sim` put `**at(12)` into each move on line 12 of a team's source."""
+    global _line
+    _line = line
+    return {}
+
+
+def keep_log() -> None:
+    """`flash` ends a program with this on a hub with no files, where a log lasts only as long as it runs."""
+    if _newest:
+        _newest.hold()
+
+
+class MoveLog(Recorder):
+    def __init__(self, robot: "Robot"):
+        global _newest
+        _newest = None  # its buffer is free for this one
+        Recorder.__init__(self, robot)
+        _newest = self
+        self._in_move = False
+        robot.chores.append(self.step)
+
+    def start(self, name: str) -> None:
+        self.robot.late_frames = 0
+        self.open(name, self.robot.now_ms)
+        self.write_mode("program", "started")
+        self.write_sample(self.robot.pose.now())
+
+    def begin(
+        self, name: str, arguments: "tuple[object, ...]" = (), goal: "tuple[float | None, ...]" = ()
+    ) -> None:
+        global _line
+        line, _line = _line, ""
+        self._in_move = False
+        if not self.recording or (name == "wait" and arguments[0] < _SHORTEST_WAIT_MS):  # type: ignore[operator]
+            return
+        self.stamp()
+        if not self.has_room(_MATCH_S):
+            self.skipped += 1
+            return
+        self._in_move = True
+        self.log.write_text(
+            _MOVE, "{}\t{}({})".format(line, name, ", ".join([repr(a) for a in arguments])), 80
+        )
+        if goal:
+            self.log.write(_GOAL, "<3H", tuple([word(part) for part in goal]))
+
+    def end(self, outcome: object) -> None:
+        if self._in_move:
+            self._in_move = False
+            self.stamp()
+            self.write_sample(self.robot.pose.now())
+            self.log.write_text(_OUTCOME, str(outcome))
+
+    def declared(self) -> None:
+        """The pose has been set, so it jumps and the robot does not."""
+        self.stamp()
+        if self.recording and self.has_room(_MATCH_S):
+            self.log.write(_DECLARED, "", ())
+            self.write_sample(self.robot.pose.now())
+
+    def finish(self, error: "BaseException | None") -> None:
+        """With the motors braked. Returns once the log is closed, and saved if the hub has files."""
+        if not self.recording:
+            return
+        robot = self.robot
+        hub = robot.hub
+        self._in_move = False
+        is_fault = isinstance(error, Exception)
+        fault = (str(error) if isinstance(error, Fault) else repr(error)) if is_fault else ""
+        self.close("fault" if is_fault else "stopped" if error else "ended", fault)
+        for _ in self.seal():
+            if is_fault or not error:  # Ctrl-C and the hub's stop button are never kept waiting
+                until_ms = robot.now_ms + _FRAME_MS
+                while robot.now_ms < until_ms:  # no sensor is read, since one may be the cause
+                    robot.now_ms = hub.wait_tick()
+                robot.pose.refresh()
+        if hub.has_files:
+            for _ in hub.write_log(self.log.pieces()):
+                pass
+
+    def hold(self) -> None:
+        """Keeps the display up until a button is pressed, and sends the log to a computer that asks."""
+        hub = self.robot.hub
+        was_down = hub.button()
+        until_ms = hub.wait_tick() + (_SHOW_MS if hub.has_files else _FETCH_MS)
+        while hub.wait_tick() < until_ms:
+            self.rest()
+            down = hub.button()
+            if down and not was_down:
+                return
+            was_down = down

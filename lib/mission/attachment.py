@@ -1,0 +1,201 @@
+"""A motor that moves an arm. A chore steers it, so it goes on moving while the robot drives."""
+
+from micropython import const
+
+from lib.control.wheel import Wheel
+from lib.device import Device, Unplugged
+from lib.geometry import DEG_PER_RAD, clamp
+from lib.mission.arguments import MOST_DEG, check, check_power
+
+TYPE_CHECKING = const(0)
+if TYPE_CHECKING:
+    from typing import Any
+
+    from lib.hints import Steps
+    from lib.mission.session import Session
+
+_USUAL_PCT = const(75)
+_SPARE_MS = const(2000)  # allowed beyond three times what a move should take
+_THERE_MDEG = const(1500)
+_LEASH_MDEG = const(60000)  # the plan waits for an arm that is this far behind
+_PUSH_PER_MS = const(1)  # per mille of duty, added while a load holds the arm short of its goal
+_LONGEST_SEARCH_MS = const(10000)  # for an end stop
+
+
+class _Shaft:
+    """To `Wheel`, the shaft is a wheel that rolls a mm for each degree. It learns the true speed and lag."""
+
+    ticks_per_turn = 360
+    wheel_speed_deg_s = 1000
+    motor_lag_ms = 60
+    nominal_mv = 8000
+    stall_ms = 260  # longer than a hub takes to notice a pulled cable
+
+
+class Attachment:
+    """Its angle is 0 where it stood when the program first asked for it."""
+
+    def __init__(self, session: "Session", name: str):
+        self._session = session
+        self._name = name
+        self._robot = robot = session._live()
+        self._device = robot.devices[name] = Device(robot.hub, name, robot.settings.motors[name])
+        robot.connect((name,))
+        shaft: "Any" = _Shaft
+        self._model = Wheel(2 * DEG_PER_RAD, shaft)
+        self._ticks = self._device.read()
+        self._turned_deg = self._zero_deg = 0
+        self._stepped_ms = robot.now_ms
+        self._goal_deg: "int | None" = None  # None to run until it stalls
+        self._meant_deg = 0.0  # the same, not rounded, so that small moves add up
+        self._plan_mdeg = self._speed_deg_s = self._power_pct = self._push = self._left_ms = 0
+        self._outcome = "done"  # empty while it moves
+        robot.chores.append(self._step)
+        robot.drive.on_pause.append(self._brake)
+
+    def run_to(
+        self, angle_deg: float, wait: bool = True, speed_deg_s: float = 360, power_pct: int = 0
+    ) -> str:
+        """Returns "done", "stalled" or "timed_out"; or at once, with "moving", if it is not to wait."""
+        check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
+        self._aim(angle_deg + self._zero_deg, speed_deg_s, power_pct)
+        self._log_start("run_to", angle_deg)
+        return self._log_end(self._session._play(self._moving()) if wait else "moving")
+
+    def run_by(
+        self, angle_deg: float, wait: bool = True, speed_deg_s: float = 360, power_pct: int = 0
+    ) -> str:
+        """From where the last move was meant to end, unless that one failed."""
+        check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
+        from_deg = self._turned_deg if self._goal_deg is None else self._meant_deg
+        self._aim(from_deg + angle_deg, speed_deg_s, power_pct)
+        self._log_start("run_by", angle_deg)
+        return self._log_end(self._session._play(self._moving()) if wait else "moving")
+
+    def run_until_stalled(self, power_pct: float = 40, wait: bool = True) -> str:
+        """Backward if the power is negative. Returns "stalled", or "timed_out" if it meets nothing."""
+        check("power_pct", power_pct, -100, 100)
+        check_power(abs(power_pct) or 1)
+        self._start(None, 0, round(power_pct), _LONGEST_SEARCH_MS)
+        self._log_start("run_until_stalled", power_pct)
+        return self._log_end(self._session._play(self._moving()) if wait else "moving")
+
+    def wait(self) -> str:
+        """Until its move has ended. Returns how."""
+        return self._session._play(self._moving())
+
+    def angle_deg(self) -> int:
+        self._session._tick()
+        return self._turned_deg - self._zero_deg
+
+    def reset(self, angle_deg: float = 0) -> None:
+        """Declares its angle, as after running it against an end stop."""
+        check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
+        self._session._tick()
+        self._zero_deg = self._turned_deg - round(angle_deg)
+
+    def stop(self) -> None:
+        self._end(self._outcome or "stopped")
+
+    def _aim(self, goal_deg: float, speed_deg_s: float, power_pct: int) -> None:
+        check("speed_deg_s", speed_deg_s, 10, 2000)
+        power_pct = check_power(power_pct) or _USUAL_PCT
+        self._meant_deg = goal_deg
+        likely_deg_s = min(speed_deg_s, _Shaft.wheel_speed_deg_s * power_pct / 100)
+        longest_ms = round(3000 * abs(goal_deg - self._turned_deg) / likely_deg_s) + _SPARE_MS
+        self._start(round(goal_deg), round(speed_deg_s), power_pct, longest_ms)
+
+    def _start(self, goal_deg: "int | None", speed_deg_s: int, power_pct: int, longest_ms: int) -> None:
+        self._session._live()
+        self._end("stopped")
+        self._goal_deg = goal_deg
+        self._plan_mdeg = 1000 * self._turned_deg + self._model.coast_um
+        self._speed_deg_s = speed_deg_s
+        self._power_pct = power_pct
+        self._left_ms = longest_ms
+        self._push = 0
+        self._outcome = ""
+
+    def _log_start(self, call: str, argument: float) -> None:
+        self._session._log.begin(self._name + "." + call, (argument,))
+
+    def _log_end(self, outcome: str) -> str:
+        self._session._log.end(outcome)
+        return outcome
+
+    def _moving(self) -> "Steps":
+        while not self._outcome:
+            yield None
+        return self._outcome
+
+    def _end(self, outcome: str) -> None:
+        self._outcome = outcome
+        if outcome != "done":
+            self._goal_deg = None
+        self._model.rest()
+        self._brake()
+
+    def _brake(self) -> None:
+        try:
+            self._robot.hub.set_duty(self._name, 0)
+        except OSError:
+            pass  # unplugged, so unpowered
+
+    def _step(self) -> bool:
+        robot = self._robot
+        if robot.now_ms == self._stepped_ms:
+            return False
+        dt_ms = min(robot.now_ms - self._stepped_ms, 250)
+        self._stepped_ms = robot.now_ms
+        model = self._model
+        try:
+            ticks = self._device.read()
+            self._turned_deg += ticks - self._ticks
+            self._ticks = ticks
+            rolled_mdeg = model.sense(self._turned_deg, dt_ms)
+            if not self._outcome:
+                self._outcome = self._steer(rolled_mdeg, dt_ms)
+                if self._outcome:
+                    self._end(self._outcome)
+                robot.hub.set_duty(self._name, model.duty_pct)
+        except (Unplugged, OSError):
+            self._device.connected = False
+            robot.connect((self._name,))
+            self._ticks = self._device.reader()  # a motor that has just been opened may count from anywhere
+            model.lose_track()
+        return False
+
+    def _steer(self, rolled_mdeg: int, dt_ms: int) -> str:
+        """Sets the model's duty, or returns why the move has ended."""
+        model = self._model
+        limit_pct = model.limit_pct = abs(self._power_pct)
+        duty = 10 * self._power_pct
+        self._left_ms -= dt_ms
+        if self._goal_deg is not None:
+            frame_ms = self._robot.drive.frame_ms
+            model.set_frame(frame_ms)
+            here_mdeg = 1000 * self._turned_deg
+            short_mdeg = 1000 * self._goal_deg - here_mdeg
+            within_mdeg = max(model.finest_um(), _THERE_MDEG)
+            if max(abs(short_mdeg), abs(short_mdeg - model.coast_um), abs(model.coast_um)) <= within_mdeg:
+                return "done"
+            # The plan is of where the arm would come to rest, so it can stop dead and the arm not overshoot.
+            behind_mdeg = round(
+                clamp(self._plan_mdeg - here_mdeg - model.coast_um, -_LEASH_MDEG, _LEASH_MDEG)
+            )
+            behind_mdeg += model.coast_um
+            most_mdeg = self._speed_deg_s * frame_ms
+            step_mdeg = round(clamp(short_mdeg - behind_mdeg, -most_mdeg, most_mdeg))
+            self._plan_mdeg = here_mdeg + behind_mdeg + step_mdeg
+            speed = step_mdeg // frame_ms
+            duty = model.demand(speed, 0, behind_mdeg - speed * model.lag_ms)
+            if rolled_mdeg or abs(short_mdeg) <= within_mdeg:
+                self._push //= 2
+            else:
+                self._push += _PUSH_PER_MS * dt_ms
+            duty += self._push if duty > 0 else -self._push
+            duty = round(clamp(duty, -10 * limit_pct, 10 * limit_pct))
+        if model.stalled and abs(model.duty_pct) >= limit_pct:
+            return "stalled"
+        model.power(duty)
+        return "timed_out" if self._left_ms < 0 else ""

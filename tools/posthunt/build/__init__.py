@@ -1,0 +1,1 @@
+"""A program and the firmware, made into one tree for one hub."""

@@ -1,0 +1,1 @@
+"""Many simulated runs, and what they add up to."""

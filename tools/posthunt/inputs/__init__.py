@@ -1,0 +1,1 @@
+"""Robot, table, level and encoder files, and mats, read into plain records."""

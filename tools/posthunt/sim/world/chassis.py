@@ -1,0 +1,132 @@
+"""The robot's body as it really is, and where its wheels take it."""
+
+import math
+import random
+from math import cos, sin
+
+from posthunt.inputs.levels import Level
+from posthunt.inputs.settings import RobotSpec
+from posthunt.sim.world.contact import Contact
+from posthunt.sim.world.motors import Wheel
+from posthunt.sim.world.things import Outline
+from posthunt.sim.world.truth import Truth
+
+Mount = tuple[float, float, float]  # mm ahead of the axle, mm to its right, degrees clockwise
+
+
+class Chassis:
+    def __init__(self, robot: RobotSpec, truth: Truth, level: Level, rng: random.Random):
+        drive = truth.drive
+        self.battery_v = drive.battery_v
+        self.left = Wheel(drive.left, drive, robot.drive.ticks_per_turn, level, rng)
+        self.right = Wheel(drive.right, drive, robot.drive.ticks_per_turn, level, rng)
+        self.tread_mm = drive.tread_mm
+        outline = Outline.of(robot.body)
+        self.contact = Contact(outline, truth.things, self.tread_mm)
+
+        # What a gyro feels. Being put down somewhere else is no part of it.
+        self.clockwise_rad = self.anticlockwise_rad = 0.0
+        self.turn_rad_s = 0.0
+        self.twist_rad_s = 0.0  # from a knock, which the wheels know nothing of
+
+        self.swing_mm = math.hypot(max(outline.nose_mm, outline.tail_mm), outline.side_mm)
+        self._arc_extra_mm = drive.arc_tread_mm - drive.tread_mm
+        self._lag_ms = drive.lag_ms
+        self._grip_pct = drive.grip_duty_pct
+        # No part of the robot has gone further than this, so what was far away needs no new look for a while.
+        self.travel_mm = 0.0
+        x_mm, y_mm, heading_deg = truth.start
+        self.heading_rad = math.radians(heading_deg)
+        self.x_mm, self.y_mm = self.contact.nearest_free_place(x_mm, y_mm, self.heading_rad)
+        self._unsettled = True
+
+    def pose(self) -> tuple[float, float, float]:
+        """x_mm, y_mm and heading_deg, not wrapped."""
+        return self.x_mm, self.y_mm, math.degrees(self.heading_rad)
+
+    def where_is(self, mount: Mount) -> tuple[float, float, float]:
+        """A sensor's x_mm, y_mm and facing in radians."""
+        ahead, right, facing_deg = mount
+        along_x, along_y = cos(self.heading_rad), sin(self.heading_rad)
+        return (
+            self.x_mm + ahead * along_x - right * along_y,
+            self.y_mm + ahead * along_y + right * along_x,
+            self.heading_rad + math.radians(facing_deg),
+        )
+
+    def place(self, x_mm: float, y_mm: float, heading_deg: float) -> None:
+        """Puts the robot down somewhere else, as a hand would."""
+        turned_rad = math.radians(heading_deg) - self.heading_rad
+        self.travel_mm += math.hypot(x_mm - self.x_mm, y_mm - self.y_mm) + abs(turned_rad) * self.swing_mm
+        self.x_mm, self.y_mm, self.heading_rad = x_mm, y_mm, math.radians(heading_deg)
+        self._unsettled = True
+
+    def stands(self) -> bool:
+        """True while a step would change nothing."""
+        left, right = self.left, self.right
+        return not (
+            left.duty_pct
+            or right.duty_pct
+            or left.speed_mm_s
+            or right.speed_mm_s
+            or self.twist_rad_s
+            or self.turn_rad_s
+            or self._unsettled
+        )
+
+    def step(self, dt_ms: float) -> None:
+        dt_s = dt_ms / 1000
+        follow = 1 - math.exp(-dt_ms / self._lag_ms)
+        contact = self.contact
+        if self.travel_mm >= contact.clear_until_mm:
+            contact.survey(self.x_mm, self.y_mm, self.heading_rad, self.travel_mm)
+        self._unsettled = False
+        before_rad = self.heading_rad
+        if contact.touches:
+            left_mm, right_mm, aside_mm = self._push(dt_s, follow)
+        else:
+            left_mm, right_mm, aside_mm = self.left.run(dt_s, follow), self.right.run(dt_s, follow), 0.0
+
+        along_mm, spin_mm = (left_mm + right_mm) / 2, (left_mm - right_mm) / 2
+        tread_mm = self.tread_mm
+        if self._arc_extra_mm and along_mm:
+            tread_mm += self._arc_extra_mm * abs(along_mm) / (abs(along_mm) + abs(spin_mm))
+        turned_rad = 2 * spin_mm / tread_mm + self.twist_rad_s * dt_s
+        midway_rad = self.heading_rad + turned_rad / 2
+        along_x, along_y = cos(midway_rad), sin(midway_rad)
+        self.x_mm += along_mm * along_x - aside_mm * along_y
+        self.y_mm += along_mm * along_y + aside_mm * along_x
+        self.heading_rad += turned_rad
+
+        turned_rad = self.heading_rad - before_rad  # contact may have turned it too
+        self.turn_rad_s = turned_rad / dt_s
+        if turned_rad > 0:
+            self.clockwise_rad += turned_rad
+        else:
+            self.anticlockwise_rad -= turned_rad
+        self.travel_mm += abs(along_mm) + abs(aside_mm) + abs(turned_rad) * self.swing_mm
+
+    def _push(self, dt_s: float, follow: float) -> tuple[float, float, float]:
+        """A step against something: how much floor each wheel covers, and the skid to the right."""
+        wheels = (self.left, self.right)
+        tried_mm_s, grip_mm_s = [], []
+        for wheel in wheels:
+            before_mm_s = wheel.ground_mm_s
+            wheel.run(dt_s, follow)
+            free = wheel.rolled_mm / dt_s
+            grip = self._grip_pct / 100 * wheel.top_mm_s * 1000 * dt_s / self._lag_ms
+            # A slipping tyre pushes only as hard as it grips, however fast its motor turns.
+            gripped = min(max(free, before_mm_s - grip), before_mm_s + grip)
+            tried_mm_s.append(gripped if abs(wheel.duty_pct) > self._grip_pct else free)
+            grip_mm_s.append(grip)
+        x_mm, y_mm, self.heading_rad, *got_mm_s, aside_mm_s = self.contact.solve(
+            self.x_mm, self.y_mm, self.heading_rad, tried_mm_s[0], tried_mm_s[1], sum(grip_mm_s) / 2
+        )
+        self.travel_mm += math.hypot(x_mm - self.x_mm, y_mm - self.y_mm)
+        self.x_mm, self.y_mm = x_mm, y_mm
+        for wheel, got in zip(wheels, got_mm_s, strict=True):
+            wheel.ground_mm_s = got
+            if wheel.rolled_mm and abs(wheel.duty_pct) <= self._grip_pct:  # the tyre holds the motor back
+                wheel.speed_mm_s += got - wheel.rolled_mm / dt_s
+                wheel.motor_mm += got * dt_s - wheel.rolled_mm
+        return got_mm_s[0] * dt_s, got_mm_s[1] * dt_s, aside_mm_s * dt_s
