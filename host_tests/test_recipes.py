@@ -1,4 +1,4 @@
-"""Follows each recipe of docs/extending.md in a copy of the project, and the first release's too."""
+"""Follows each recipe of docs/extending.md in a copy of the project."""
 
 import json
 import os
@@ -13,49 +13,6 @@ from posthunt.build.firmware import firmware_root
 
 ROOT = firmware_root()
 PAGE = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
-
-# As a mode and a strategy were written for the first release.
-RELEASED = """
-```python
-# modes/old.py
-from lib.motions import straight
-from lib.robot import BUSY, PARTS
-from lib.run import Program
-from modes.planner import MODES, TABLE
-
-
-def old_way(robot, run):
-    run.expects_contact = True
-    yield BUSY
-    outcome = yield from straight(robot, -50)
-    return "done" if outcome == "done" else "timed_out"
-
-
-ROWS = dict(TABLE)
-ROWS["standby", "pressed"] = "old_way"
-ROWS["old_way", "done"] = "survey"
-OLD = Program("old", ROWS, MODES + [("old_way", old_way)], PARTS)
-```
-```diff
---- modes/menu.py
-+from modes.old import OLD
- from modes.on_demand import
-@@
--PLANNER, HASTY,
-+PLANNER, HASTY, OLD,
-```
-```sh
-posthunt sim near.toml --strategy old --json
-```
-```toml
-# near.toml
-[[post]]
-number = 1
-x_mm = 900
-y_mm = 0
-facing_deg = 180
-```
-"""
 
 # One process for all the commands, since starting it takes longer than most of them.
 RUN_ALL = """
@@ -87,7 +44,7 @@ def printed(tmp_path_factory):
     for part in ("lib", "modes", "hw", "tools/posthunt", "docs/examples"):
         shutil.copytree(ROOT / part, folder / part)
     commands = []
-    for language, listing in re.findall(r"^```(\w+)\n(.*?)^```", PAGE + RELEASED, re.MULTILINE | re.DOTALL):
+    for language, listing in re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL):
         if language == "sh":
             commands += listing.splitlines()
         elif language == "diff":

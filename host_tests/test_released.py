@@ -8,34 +8,24 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from posthunt.build.image import compile_tree
 from posthunt.build.tree import source_tree
 from posthunt.cli import main
 from posthunt.inputs.arena import Arena, load_arena
 from posthunt.inputs.levels import LEVELS, load_level
 from posthunt.inputs.robot_file import load_robot
-from posthunt.moved_modules import MOVED
 from posthunt.sim.hub.loader import Firmware
 from posthunt.sim.hub.standins import standins_for
 from posthunt.sim.world.world import World
 
 RELEASED = Path(__file__).with_name("released")
-LIB = """blink compat coverage device drive echoes edges estimator field fixes geometry helm infrared kalman
-lights logbook mapper motions odometry orbiting pilot pose post post_motions press recorder robot rover run
-runner search sonar streak sweep switches waypoints wheel"""
-MODES = """approach capture check_steps checks choose classic explore face_post finished go_to_centre
-identify inspect menu orbit planner recover scan_from_orbit scan_in_place search_ahead sidestep standby
-submenu survey tape_measure white_line wiring"""
-MODULES = [f"lib.{name}" for name in LIB.split()] + [f"modes.{name}" for name in MODES.split()]
 NAMES = {
     "hw.config": "Hub Settings",
     "lib.compat": "asin atan2 cos pi sin sqrt",
     "lib.device": "Fault",
     "lib.geometry": "wrap_deg",
-    "lib.robot": "BUSY PARTS Robot",
-    "lib.run": "Program Run",
+    "lib.robot": "PARTS Robot",
+    "lib.hunt.run": "Program Run",
     "lib.runner": "ANY IGNORED Runner",
-    "modes.checks": "MODE_CHECKS MOTION_CHECKS",
     "modes.classic": "CLASSIC MODES TABLE",
     "modes.menu": "MENU",
     "modes.planner": "PLANNER MODES TABLE",
@@ -77,8 +67,7 @@ def begins_with(function, names):
     return list(inspect.signature(function).parameters)[: len(names.split())] == names.split()
 
 
-def test_the_simulator_has_every_module_and_the_names_that_were_documented(load):
-    assert all(load(module) for module in MODULES)
+def test_the_simulator_has_the_names_that_were_documented(load):
     assert [
         (m, name) for m, names in NAMES.items() for name in names.split() if not hasattr(load(m), name)
     ] == []
@@ -90,14 +79,6 @@ def test_the_documented_calls_keep_their_parameters(load):
             assert begins_with(getattr(load(module), name), parameters), name
     for name, parameters in ROVER.items():
         assert begins_with(getattr(load("lib.rover").Rover, name), f"self {parameters}"), name
-
-
-def test_a_build_holds_an_old_name_only_for_a_program_that_asks(tmp_path):
-    (tmp_path / "old.py").write_text("".join(f"from {module} import *\n" for module in MODULES))
-    old_paths = {f"{module.replace('.', '/')}.py" for module in MOVED}
-    tree = source_tree(load_robot("ev3"), tmp_path / "old.py")
-    assert old_paths <= set(tree) and compile_tree({path: tree[path] for path in old_paths}, "ev3").modules
-    assert not old_paths & set(source_tree(load_robot("ev3")))
 
 
 @pytest.mark.parametrize(

@@ -149,9 +149,6 @@ def next_readings(
     return heard
 
 
-listen = next_readings  # its released name
-
-
 def wait(robot: "Robot", duration_ms: int) -> "Work":
     while duration_ms > 0:
         yield None

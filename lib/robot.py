@@ -9,8 +9,7 @@ from lib.control.drive import Drive
 from lib.device import Device, Fault, Unplugged
 from lib.position.odometry import Odometry
 from lib.position.pose import Pose
-from lib.position.tick import TICK_MS as TICK_MS
-from lib.position.tick import Tick
+from lib.position.tick import TICK_MS, Tick
 from lib.senses.infrared import Infrared
 from lib.senses.sonar import Sonar
 from lib.senses.switches import Buttons, Line, Threshold
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from lib.hints import Hub, Settings, Work
     from lib.position.gyro import Gyro
 
-BUSY = True  # for modes that yield it; it means the same as None
 PARTS = ("left_motor", "right_motor", "front_sonar", "left_sonar", "floor", "ir", "touch")
 EXTRAS = ("second_floor", "gyro")  # no program asks for these: they are used if the robot has them
 

@@ -18,7 +18,8 @@ from posthunt.inputs.levels import LEVELS
 from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.hub.lego_files import Disk
 from posthunt.sim.hub.micropython import common_modules
-from posthunt.sim.simulation import Result, Simulation
+from posthunt.sim.result import Result
+from posthunt.sim.simulation import Simulation
 
 _INTERPRETERS_OWN = {"gc", "os", "uos", "array", "uarray", "sys", "usys"}  # a playback uses the real ones
 _TAKE_HANDLERS = {"Timer", "init"}

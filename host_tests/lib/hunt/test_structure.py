@@ -47,7 +47,3 @@ def test_only_its_owner_writes_a_post_the_score_or_the_run():
         if isinstance(node.ctx, ast.Store) and ast.unparse(node.value) not in ("self", "program")
     ]
     assert written == []
-
-
-def test_no_mode_knows_of_scheduling():
-    assert [path.name for path in (ROOT / "modes").rglob("*.py") if "BUSY" in path.read_text("utf-8")] == []

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from posthunt.errors import BadInput
-from posthunt.moved_modules import MOVED, forwarding_source
 
 if TYPE_CHECKING:
     from posthunt.inputs.settings import RobotSpec
@@ -38,7 +37,7 @@ def supplied_source(robot: "RobotSpec", module: str) -> str | None:
         return config_source(robot)
     if module == MENU_MODULE and not robot.profile.hunts:
         return (firmware_root() / path_of(WORKSHOP_MODULE)).read_text(encoding="utf-8")
-    return forwarding_source(module) if module in MOVED else None
+    return None
 
 
 def teams_file(module: str, folder: Path | None) -> Path | None:
@@ -46,10 +45,7 @@ def teams_file(module: str, folder: Path | None) -> Path | None:
     path = path_of(module)
     if folder is None or not (folder / path).is_file():
         return None
-    if (
-        not (module.partition(".")[0] in PACKAGES and (firmware_root() / path).is_file())
-        and module not in MOVED
-    ):
+    if not (module.partition(".")[0] in PACKAGES and (firmware_root() / path).is_file()):
         return folder / path
     if (folder / path_of(CONFIG_MODULE)).is_file():
         return None  # the program lies in a checkout or a build, whose copy of the firmware may be old

@@ -74,10 +74,6 @@ class Campaign:
             yield from pool.map(self.play, seeds)
 
 
-def play(robot: RobotSpec, level: Level, seed: int) -> Outcome:
-    return Campaign(robot, level).play(seed)
-
-
 def play_all(robot: RobotSpec, level: Level, seeds: Sequence[int], jobs: int | None) -> Iterator[Outcome]:
     return Campaign(robot, level).play_all(seeds, jobs)
 

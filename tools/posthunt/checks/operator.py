@@ -2,7 +2,8 @@
 
 from collections.abc import Generator, Iterator
 
-from posthunt.sim.simulation import Result, Simulation
+from posthunt.sim.result import Result
+from posthunt.sim.simulation import Simulation
 from posthunt.sim.world.world import PRESS_MS, World
 
 Script = Iterator[None]  # what the person does; it yields whenever they wait

@@ -20,7 +20,8 @@ from posthunt.inputs.settings import Contest
 from posthunt.sim.world.things import Bounds, Thing
 
 if TYPE_CHECKING:
-    from posthunt.sim.simulation import Result, Simulation
+    from posthunt.sim.result import Result
+    from posthunt.sim.simulation import Simulation
 
 TRUE, BELIEVED = "#a3abb5", "#1565c0"  # grey and blue, as on the replay page
 GOOD, BAD = "#2e8b57", "#c0392b"

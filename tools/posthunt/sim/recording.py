@@ -14,8 +14,9 @@ from posthunt.runlog.layout import (
     word,
 )
 from posthunt.runlog.reader import parse_log
+from posthunt.sim.result import Result
 from posthunt.sim.scenery import scenery_of
-from posthunt.sim.simulation import Result, Simulation
+from posthunt.sim.simulation import Simulation
 
 Pose = tuple[float, float, float]
 

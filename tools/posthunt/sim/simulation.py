@@ -9,15 +9,14 @@ from typing import Any
 from posthunt.inputs.arena import Arena, random_arena
 from posthunt.inputs.levels import Level
 from posthunt.inputs.settings import RobotSpec
+from posthunt.sim.hub.console import Console
 from posthunt.sim.hub.lego_files import Disk
 from posthunt.sim.hub.loader import Firmware
 from posthunt.sim.hub.processor import Stop
-from posthunt.sim.hub.pybricks import Console
 from posthunt.sim.hub.standins import builtins_for, standins_for
 from posthunt.sim.judge import STILL_FOR_MS
 from posthunt.sim.probe import Probe, Wait
-from posthunt.sim.result import MISSED_THE_GOAL, Ending, Sample, ruling
-from posthunt.sim.result import Result as Result
+from posthunt.sim.result import MISSED_THE_GOAL, Ending, Result, Sample, ruling
 from posthunt.sim.world.world import World
 
 SAMPLE_MS = 100

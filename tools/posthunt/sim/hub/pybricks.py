@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from posthunt.inputs.settings import PART_KINDS
-from posthunt.sim.hub.console import Console as Console
+from posthunt.sim.hub.console import Console
 from posthunt.sim.hub.micropython import module
 from posthunt.sim.world.world import World
 
