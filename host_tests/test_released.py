@@ -9,15 +9,18 @@ import pytest
 from click.testing import CliRunner
 
 from posthunt.build.tree import source_tree
+from posthunt.campaign.comparison import compare, load_campaign
 from posthunt.cli import main
 from posthunt.inputs.arena import Arena, load_arena
 from posthunt.inputs.levels import LEVELS, load_level
 from posthunt.inputs.robot_file import load_robot
+from posthunt.runlog.reader import read_log
 from posthunt.sim.hub.loader import Firmware
 from posthunt.sim.hub.standins import standins_for
 from posthunt.sim.world.world import World
 
 RELEASED = Path(__file__).with_name("released")
+MISSION = RELEASED / "mission"
 NAMES = {
     "hw.config": "Hub Settings",
     "lib.compat": "asin atan2 cos pi sin sqrt",
@@ -109,3 +112,23 @@ def test_a_level_file_with_every_setting_and_an_arena_file_open_whole():
         (1500, 600, -90, False),
         (2400, -500, 180, True),
     ]
+
+
+def test_a_table_file_opens_whole():
+    path = MISSION / "table.toml"
+    loaded = load_arena(path, load_robot(str(MISSION / "robot.toml")))
+    assert loaded.model_dump(mode="json", exclude_unset=True) == tomllib.loads(path.read_text())
+
+
+def test_a_version_2_log_opens_whole():
+    log = read_log(MISSION / "simulated-v2.phlog")
+    assert (log.program, log.damaged, log.truth.broken_rule) == ("mission.py", False, "")
+    assert [(move.line, move.outcome) for move in log.moves[:2]] == [("9", "done"), ("10", "done")]
+    assert (len(log.samples), log.truth.poses[-1]) == (160, (2043, 578, -90.1))
+    assert (len(log.truth.scenery.boxes), log.truth.scenery.goal.within_mm) == (3, 15)
+
+
+def test_a_saved_campaign_can_be_compared():
+    saved = load_campaign(MISSION / "campaign.json")
+    found = compare(saved, saved)
+    assert (found["clean"], found["timed_pairs"], found["differs"]) == ([8, 8], 8, False)
