@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterator
 from typing import Any, Protocol, TypeAlias
 
 from hw.config import Settings as _Settings
+from lib.position.odometry import Snapshot
 
 Settings: TypeAlias = type[_Settings]
 
@@ -13,7 +14,6 @@ Steps: TypeAlias = Generator[bool | None, None, str]
 Work: TypeAlias = Generator[bool | None, None, None]
 # Asked in every frame of a motion. An outcome ends the motion; None lets it go on.
 Watch: TypeAlias = Callable[[], str | None]
-Snapshot: TypeAlias = tuple[int, int, int, int, int]  # both wheels' ticks, x, y, and the gyro's twist_mdeg
 Mount: TypeAlias = tuple[int, int, int]  # mm ahead of the axle, mm to its right, degrees clockwise
 Place: TypeAlias = tuple[float, float, float]  # of a sensor: x_mm, y_mm and facing_rad
 Reading: TypeAlias = tuple[int, Snapshot]  # of a sonar: distance_mm, and where it was taken from

@@ -126,13 +126,13 @@ def stop(robot: "Robot") -> "Work":
 def come_to_rest(robot: "Robot") -> "Work":
     """Brakes, and waits until the wheels have stopped rolling."""
     robot.drive.brake()
-    last = robot.pose.snapshot[:2]
+    last = robot.pose.snapshot
     waited_ms = still_ms = 0
     while still_ms < _STILL_MS and waited_ms < _LONGEST_COAST_MS:
         yield None
         waited_ms += robot.dt_ms
-        still_ms = still_ms + robot.dt_ms if robot.pose.snapshot[:2] == last else 0
-        last = robot.pose.snapshot[:2]
+        still_ms = 0 if robot.pose.snapshot.has_rolled_since(last) else still_ms + robot.dt_ms
+        last = robot.pose.snapshot
 
 
 def next_readings(

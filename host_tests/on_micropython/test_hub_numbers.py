@@ -225,7 +225,11 @@ def test_an_hour_at_full_speed_stays_in_small_integers(ends):
     end_of = dict(zip(GEARING, ends, strict=True), right_wheel_mm=ends[0])
     right_way = (-1) ** sum(ends)
     robot = drive_for_an_hour(extreme_robot("spike", lambda name: end_of.get(name, ends[-1])), right_way)
-    assert robot.pose.snapshot[0] == right_way * robot.pose.snapshot[1] >= (HOUR_S - 3) * robot.hub.stride
+    assert (
+        robot.pose.snapshot.left_ticks
+        == right_way * robot.pose.snapshot.right_ticks
+        >= (HOUR_S - 3) * robot.hub.stride
+    )
 
 
 def test_an_hour_in_one_move_would_not():

@@ -16,7 +16,8 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from lib.hints import Hub, Settings, Snapshot
+    from lib.hints import Hub, Settings
+    from lib.position.odometry import Snapshot
 
 _HEADROOM_PCT = const(95)  # of the power allowed, plan on this much: the rest is for corrections
 _LONGEST_FRAME_MS = const(80)  # a longer one was a pause, and says nothing of the next
@@ -148,14 +149,14 @@ class Drive:
             self._odd_frames = 0
         else:
             self._note_odd_frame(dt_ms)
-        right_um = self.right.sense(snapshot[1], dt_ms)
-        forward_um = self.left.sense(snapshot[0], dt_ms) + right_um + self._odd_um
+        right_um = self.right.sense(snapshot.right_ticks, dt_ms)
+        forward_um = self.left.sense(snapshot.left_ticks, dt_ms) + right_um + self._odd_um
         self._odd_um = forward_um & 1  # dropped, this half would bend every straight line
         forward_um >>= 1
         turn_um = forward_um - right_um
-        if snapshot[4] != self._twist_mdeg:  # what the gyro has felt and the wheels have not
-            turn_um += round((snapshot[4] - self._twist_mdeg) * self.mm_per_deg)
-            self._twist_mdeg = snapshot[4]
+        if snapshot.twist_mdeg != self._twist_mdeg:  # what the gyro has felt and the wheels have not
+            turn_um += round((snapshot.twist_mdeg - self._twist_mdeg) * self.mm_per_deg)
+            self._twist_mdeg = snapshot.twist_mdeg
         if self.measuring:
             self.forward.moved_um += forward_um
             self.turn.moved_um += turn_um

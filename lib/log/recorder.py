@@ -121,7 +121,7 @@ class Recorder:
         for _ in range(_COAST_FRAMES):
             before = pose.snapshot
             yield True  # nothing more to do in this frame
-            if pose.snapshot[:2] == before[:2]:
+            if not pose.snapshot.has_rolled_since(before):
                 break
         self.stamp()
         self.write_sample(self.robot.pose.now())
@@ -149,8 +149,10 @@ class Recorder:
 
     def _place(self, pose: "tuple[float, float, float]") -> "tuple[int, ...]":
         snapshot = self.robot.pose.snapshot
-        left = (snapshot[0] - self._first[0]) & 0xFFFF
-        return word(pose[0]), word(pose[1]), word(pose[2] * 10), left, (snapshot[1] - self._first[1]) & 0xFFFF
+        left = (snapshot.left_ticks - self._first.left_ticks) & 0xFFFF
+        right = (snapshot.right_ticks - self._first.right_ticks) & 0xFFFF
+        x_mm, y_mm, heading_deg = pose
+        return word(x_mm), word(y_mm), word(heading_deg * 10), left, right
 
     def _readings(self) -> "tuple[int, ...]":
         robot = self.robot

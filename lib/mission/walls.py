@@ -72,7 +72,9 @@ def _find_friction_pct(robot: "Robot", way: int) -> "Generator[bool | None, None
         duty_pct += 1
         robot.drive.set_duties(0 if started[0] else way * duty_pct, 0 if started[1] else way * duty_pct)
         yield from wait(robot, trial_ms - robot.drive.frame_ms // 2)
-        started = [abs(robot.pose.snapshot[side] - began[side]) >= _STARTED_TICKS for side in (0, 1)]
+        now = robot.pose.snapshot
+        rolled = now.left_ticks - began.left_ticks, now.right_ticks - began.right_ticks
+        started = [abs(ticks) >= _STARTED_TICKS for ticks in rolled]
     robot.drive.brake()
     return duty_pct
 

@@ -7,8 +7,8 @@ from lib.position.heading import Heading
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.device import Device
-    from lib.hints import Hub, Snapshot
-    from lib.position.odometry import Odometry
+    from lib.hints import Hub
+    from lib.position.odometry import Odometry, Snapshot
 
 _COARSE_PERIOD_MS = const(40)  # whole degrees seldom change sooner, and the hubs that read them are slow
 _BLOCK_MS = const(500)
@@ -65,7 +65,7 @@ class Gyro:
         self._period_ms = _COARSE_PERIOD_MS if hub.gyro_step_cdeg >= 100 else 0
         self._due_ms = 0
         self._resting = False
-        self._ticks: "tuple[int, ...]" = ()
+        self._rested_at = odometry.snapshot()
         self.reading = (0, 0)  # angle_cdeg and rate_cdeg_s, as they come
         self.heading: "Heading | None" = None  # while it steers
         self.fault = ""  # why it was dropped from this run
@@ -109,11 +109,11 @@ class Gyro:
             if heading.fault:
                 self._drop("gyro " + heading.fault)
         elif self._resting:
-            if not self._hub.rest() or snapshot[:2] != self._ticks:
-                self._ticks = snapshot[:2]
+            if not self._hub.rest() or snapshot.has_rolled_since(self._rested_at):
+                self._rested_at = snapshot
                 self._bias.disturb()
             self._bias.update(self.reading, now_ms)
-        return self._odometry.twist_mdeg != snapshot[4]
+        return self._odometry.twist_mdeg != snapshot.twist_mdeg
 
     def _read(self) -> bool:
         try:

@@ -6,9 +6,10 @@ reading, which is as wide as one of its steps. This is pure maths: readings come
 
 from micropython import const
 
+from lib.position.odometry import Snapshot
+
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Snapshot
     from lib.position.odometry import Odometry
 
 _OUT_OF_STEP_MS = const(15)  # the encoders and the gyro are not read at one instant
@@ -75,7 +76,7 @@ class Heading:
 
         snapshot = odometry.snapshot()
         wheels_deg = odometry.wheels_deg(snapshot)
-        self._twist_deg = self._sound_twist_deg = twist_deg = snapshot[4] / 1000
+        self._twist_deg = self._sound_twist_deg = twist_deg = snapshot.twist_mdeg / 1000
         self._first_deg = wheels_deg + twist_deg
         self._first_cdeg = reading[0]
         self._reading = reading
@@ -161,16 +162,17 @@ class Heading:
             elif opposite and not self._has_agreed:
                 self._drop("reversed", slips.total_deg)
             else:
-                self.slipping = snapshot[:2] != before[:2]  # with the wheels still, a hand is turning it
+                # With the wheels still, a hand is turning it.
+                self.slipping = snapshot.has_rolled_since(before)
 
     def _look_for_drift(self, wheels_deg: float, snapshot: "Snapshot", now_ms: int) -> None:
         began_ms, twist_deg, before_deg, before = self._spell
         corrected_deg = self._twist_deg - twist_deg
-        if abs(corrected_deg) < self._half_step_deg and snapshot[:2] == before[:2]:
+        if abs(corrected_deg) < self._half_step_deg and not snapshot.has_rolled_since(before):
             return  # a coarse gyro takes longer than a spell to show a slow drift
         self._spell = now_ms, self._twist_deg, wheels_deg, snapshot
-        rolled = snapshot[0] - before[0], 0, 0, 0, 0  # the turn that one wheel would have made alone
-        allowed_deg = _WHEEL_MISMATCH * abs(self._odometry.wheels_deg(rolled))
+        one_wheel = Snapshot(snapshot.left_ticks - before.left_ticks, 0, 0, 0, 0)
+        allowed_deg = _WHEEL_MISMATCH * abs(self._odometry.wheels_deg(one_wheel))
         allowed_deg += _SOUND_DRIFT_DEG_S * (now_ms - began_ms) / 1000
         drifts = self._drifts
         if drifts.count and not 1 / 3 < corrected_deg * drifts.count / drifts.total_deg < 3:

@@ -9,10 +9,6 @@ from micropython import const
 
 from lib.compat import pi, sin
 
-TYPE_CHECKING = const(0)
-if TYPE_CHECKING:
-    from lib.hints import Snapshot
-
 _SLOT_BITS = const(14)  # an angle is a slot of the table of sines, and this many bits within the slot
 _SLOT_MASK = const(0x3FFF)
 _SLOTS = const(804)  # in a turn: four quarters, of slots that are all but 1/128 radian
@@ -30,6 +26,20 @@ _LARGEST_SUM = const(1070000000)  # with a carry, still below 2**30
 
 # The half makes up, on average, for what `>>` rounds down in `update`.
 _SINES = tuple(round(32767.7 * sin(2 * pi * slot / _SLOTS) + 0.5) for slot in range(_SLOTS))
+
+
+class Snapshot:
+    """The odometry's counters at one moment. `Pose.at` makes mm and degrees of them."""
+
+    def __init__(self, left_ticks: int, right_ticks: int, x: int, y: int, twist_mdeg: int):
+        self.left_ticks = left_ticks
+        self.right_ticks = right_ticks
+        self.x = x  # these two in 1 / PLACE_UNITS_PER_MM mm
+        self.y = y
+        self.twist_mdeg = twist_mdeg  # what a gyro has added to the wheels' heading
+
+    def has_rolled_since(self, before: "Snapshot") -> bool:
+        return self.left_ticks != before.left_ticks or self.right_ticks != before.right_ticks
 
 
 class Odometry:
@@ -121,23 +131,24 @@ class Odometry:
             y = self._y
             # The timer can run `update` between any two of those lines. If it did, read again.
             if left == self.left_ticks and right == self.right_ticks:
-                return left, right, x, y, self.twist_mdeg
+                return Snapshot(left, right, x, y, self.twist_mdeg)
 
     def measure(self, snapshot: "Snapshot") -> "tuple[float, float, float, float]":
         """x_mm, y_mm, heading_deg and distance_mm since start-up. The heading is not wrapped."""
-        x_mm, y_mm = snapshot[2] / PLACE_UNITS_PER_MM, snapshot[3] / PLACE_UNITS_PER_MM
+        x_mm, y_mm = snapshot.x / PLACE_UNITS_PER_MM, snapshot.y / PLACE_UNITS_PER_MM
         return x_mm, y_mm, self.heading_deg(snapshot), self.distance_mm(snapshot)
 
     def heading_deg(self, snapshot: "Snapshot") -> float:
-        heading_deg = (snapshot[0] - snapshot[1]) * self._mean_deg
-        heading_deg += (snapshot[0] + snapshot[1]) * self._mismatch_deg
-        return heading_deg + snapshot[-1] / 1000 if snapshot[-1] else heading_deg
+        left, right = snapshot.left_ticks, snapshot.right_ticks
+        heading_deg = (left - right) * self._mean_deg + (left + right) * self._mismatch_deg
+        return heading_deg + snapshot.twist_mdeg / 1000 if snapshot.twist_mdeg else heading_deg
 
     def wheels_deg(self, snapshot: "Snapshot") -> float:
         """The heading by the wheels alone."""
-        left, right = snapshot[0], snapshot[1]
+        left, right = snapshot.left_ticks, snapshot.right_ticks
         return (left - right) * self._mean_deg + (left + right) * self._mismatch_deg
 
     def distance_mm(self, snapshot: "Snapshot") -> float:
         mean_mm, mismatch_mm = self._mm_per_tick
-        return (snapshot[0] + snapshot[1]) * mean_mm + (snapshot[0] - snapshot[1]) * mismatch_mm
+        left, right = snapshot.left_ticks, snapshot.right_ticks
+        return (left + right) * mean_mm + (left - right) * mismatch_mm

@@ -7,11 +7,10 @@ from micropython import const
 
 from lib.compat import cos, sin
 from lib.geometry import RAD_PER_DEG
-from lib.position.odometry import PLACE_UNITS_PER_MM
+from lib.position.odometry import PLACE_UNITS_PER_MM, Snapshot
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Snapshot
     from lib.position.odometry import Odometry
 
 _FRAMES_KEPT = const(20)  # longer than two of any sonar's refreshes
@@ -49,12 +48,12 @@ class Pose:
             return before
         after = self._past[at + 1]
         share = (when_ms - self._past_ms[at] << 4) // (self._past_ms[at + 1] - self._past_ms[at])  # in 16ths
-        return (
-            before[0] + ((after[0] - before[0]) * share + 8 >> 4),
-            before[1] + ((after[1] - before[1]) * share + 8 >> 4),
-            before[2] + ((after[2] - before[2]) * share >> 4),
-            before[3] + ((after[3] - before[3]) * share >> 4),
-            before[4] + ((after[4] - before[4]) * share >> 4),
+        return Snapshot(
+            before.left_ticks + ((after.left_ticks - before.left_ticks) * share + 8 >> 4),
+            before.right_ticks + ((after.right_ticks - before.right_ticks) * share + 8 >> 4),
+            before.x + ((after.x - before.x) * share >> 4),
+            before.y + ((after.y - before.y) * share >> 4),
+            before.twist_mdeg + ((after.twist_mdeg - before.twist_mdeg) * share >> 4),
         )
 
     def now(self) -> "tuple[float, float, float]":
@@ -68,8 +67,8 @@ class Pose:
     def at(self, snapshot: "Snapshot") -> "tuple[float, float, float]":
         if snapshot is self._known_at:
             return self._known
-        x = snapshot[2]
-        y = snapshot[3]
+        x = snapshot.x
+        y = snapshot.y
         return (
             self._x_mm + x * self._cosine_mm - y * self._sine_mm,
             self._y_mm + x * self._sine_mm + y * self._cosine_mm,
@@ -82,8 +81,8 @@ class Pose:
         """Declares where the robot is, or where it was at `snapshot`."""
         snapshot = snapshot or self.snapshot
         self._set_offset(x_mm, y_mm, heading_deg - self.odometry.heading_deg(snapshot))
-        self._x_mm -= snapshot[2] * self._cosine_mm - snapshot[3] * self._sine_mm
-        self._y_mm -= snapshot[2] * self._sine_mm + snapshot[3] * self._cosine_mm
+        self._x_mm -= snapshot.x * self._cosine_mm - snapshot.y * self._sine_mm
+        self._y_mm -= snapshot.x * self._sine_mm + snapshot.y * self._cosine_mm
 
     def _set_offset(self, x_mm: float, y_mm: float, turned_deg: float) -> None:
         self._x_mm = x_mm

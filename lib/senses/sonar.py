@@ -9,7 +9,8 @@ from micropython import const
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.device import Device
-    from lib.hints import Mount, Settings, Snapshot
+    from lib.hints import Mount, Settings
+    from lib.position.odometry import Snapshot
     from lib.position.pose import Pose
 
 REFRESH_MS = const(50)  # what the makers give, and what `sonar_delay_ms` goes with
@@ -113,7 +114,7 @@ class Sonar:
     def _was_lost(self) -> bool:
         """Of a repeated echo: should it have changed by now? Sets `is_doubtful` if it is too soon to say."""
         now, then = self.taken_from, self._changed_from
-        if now[0] == then[0] and now[1] == then[1]:
+        if not now.has_rolled_since(then):
             return False
         odometry = self._pose.odometry
         closer_mm = 0 if self.mount[2] else abs(odometry.distance_mm(now) - odometry.distance_mm(then))

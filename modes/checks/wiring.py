@@ -88,13 +88,14 @@ def wheels(robot: "Robot", run: "Run") -> "Steps":
         robot.display_is_stale = False
         robot.hub.show([side, "wheel forward"])
         yield from wait(robot, _ANNOUNCE_MS)
-        ticks = robot.pose.snapshot[index]
+        ticks = getattr(robot.pose.snapshot, side + "_ticks")
         before_cdeg = gyro.reading[0] if gyro else 0
         robot.drive.set_duties(0 if index else _TURN_PCT, _TURN_PCT if index else 0)
         yield from wait(robot, _TURN_MS)
         robot.drive.brake()
         yield from wait(robot, _COAST_MS)
-        turned_deg = round((robot.pose.snapshot[index] - ticks) * 360 / robot.settings.ticks_per_turn)
+        ticks = getattr(robot.pose.snapshot, side + "_ticks") - ticks
+        turned_deg = round(ticks * 360 / robot.settings.ticks_per_turn)
         run.report.append(side + (" " + str(turned_deg) + " deg" if turned_deg >= _LEAST_DEG else " stuck"))
         if gyro:
             felt_cdeg += (gyro.reading[0] - before_cdeg) * (-1 if index else 1)

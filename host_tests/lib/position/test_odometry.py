@@ -198,7 +198,7 @@ def prove_small_integers(module):
             either = Interval(-ticks, min(ticks, odometry._limit - 1))
             odometry.update(either, either)
             assert all(getattr(odometry, name) in bounds for name, bounds in carries.items())
-            odometry.measure((odometry.left_ticks, odometry.right_ticks, odometry._x, odometry._y, 0))
+            odometry.measure(module.Snapshot(total_ticks, total_ticks, odometry._x, odometry._y, 0))
             return max(odometry._x.size, odometry._y.size)
 
         rounding = 2  # the most that the carries add to x or y in one step
@@ -255,7 +255,7 @@ def test_the_most_extreme_robots_keep_their_scale(robot):
 
 UNDER_HEAP_LOCK = """
 import micropython
-from lib.position.odometry import Odometry
+from lib.position.odometry import Odometry, Snapshot
 
 def run(odometry, steps):
     allocated = None
@@ -271,7 +271,8 @@ def run(odometry, steps):
 
 odometry = Odometry(*{robot})
 run(odometry, {steps})
-print(list(odometry.snapshot()))
+now = odometry.snapshot()
+print([now.left_ticks, now.right_ticks, now.x, now.y, now.twist_mdeg])
 """
 
 
@@ -284,4 +285,4 @@ def test_the_update_runs_with_the_heap_locked_and_agrees_with_cpython(micropytho
     odometry = Odometry(*EV3)
     for step in steps:
         odometry.update(*step)
-    assert tuple(json.loads(done.stdout)) == odometry.snapshot()
+    assert json.loads(done.stdout) == list(vars(odometry.snapshot()).values())

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lib.position.odometry import Odometry
+from lib.position.odometry import Odometry, Snapshot
 from lib.position.pose import Pose
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import LEVELS
@@ -75,7 +75,7 @@ def test_resets_to_where_it_is_leave_the_pose_and_the_counters_alone(legs):
         reset.reset(*reset.now())
         reset.reset_distance(123)
     assert reset.now() == pytest.approx(plain.now(), abs=1e-6)
-    assert reset.odometry.snapshot() == plain.odometry.snapshot()
+    assert vars(reset.odometry.snapshot()) == vars(plain.odometry.snapshot())
 
 
 @given(paths, poses, paths)
@@ -114,7 +114,9 @@ def test_a_recent_moment_is_found_however_late_the_frames_came(gaps_ms, age_ms):
         pose.odometry.set_twist(100 * now_ms)
         pose.begin_frame(pose.odometry.snapshot(), now_ms)
     found = pose.snapshot_at(now_ms - age_ms)
-    assert [found[0], found[4] / 100] == pytest.approx([now_ms - age_ms] * 2, abs=max(gaps_ms) / 16 + 0.5)
+    assert [found.left_ticks, found.twist_mdeg / 100] == pytest.approx(
+        [now_ms - age_ms] * 2, abs=max(gaps_ms) / 16 + 0.5
+    )
 
 
 @pytest.mark.parametrize("name", ["ev3", "spike"])
@@ -198,6 +200,8 @@ def test_a_pose_read_is_whole_wherever_the_timer_fires(duties):
 def test_a_read_that_does_not_look_twice_would_be_torn():
     robot, world, _ = boot("spike")
     odometry = robot.odometry
-    odometry.snapshot = lambda: (odometry.left_ticks, odometry.right_ticks, odometry._x, odometry._y, 0)
+    odometry.snapshot = lambda: Snapshot(
+        odometry.left_ticks, odometry.right_ticks, odometry._x, odometry._y, 0
+    )
     play(robot, world, (90, 60), 500)
     assert torn_reads(robot, world)[1] > 0

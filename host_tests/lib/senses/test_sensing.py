@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from lib.position.odometry import Snapshot
 from lib.senses.sonar import Sonar
 from lib.senses.switches import Buttons, Threshold
 
@@ -17,11 +18,11 @@ def listen(readings_mm, refresh_ms=50, speed_mm_s=0, rate_deg_s=0):
     device = SimpleNamespace(read=lambda: readings_mm[clock.ms // refresh_ms])
     moves = bool(speed_mm_s or rate_deg_s)
     pose = SimpleNamespace(
-        snapshot=(0, 0, 0),
-        snapshot_at=lambda when_ms: (when_ms * moves, 0, when_ms),
+        snapshot=Snapshot(0, 0, 0, 0, 0),
+        snapshot_at=lambda when_ms: Snapshot(when_ms * moves, 0, when_ms, 0, 0),
         odometry=SimpleNamespace(
-            distance_mm=lambda snapshot: speed_mm_s * snapshot[2] / 1000,
-            heading_deg=lambda snapshot: rate_deg_s * snapshot[2] / 1000,
+            distance_mm=lambda snapshot: speed_mm_s * snapshot.x / 1000,
+            heading_deg=lambda snapshot: rate_deg_s * snapshot.x / 1000,
         ),
     )
     sonar = Sonar(device, pose, SimpleNamespace(sonar_range_mm=NO_ECHO, sonar_delay_ms=50), (40, 0, 0))
@@ -43,7 +44,7 @@ def test_the_refresh_is_learnt_and_a_reading_is_dated_by_it(refresh_ms):
     heard = listen(list(range(1000, 960, -1)), refresh_ms)
     assert heard[-1].refresh_ms == pytest.approx(refresh_ms, abs=4)
     for each in heard[-10:]:  # the sensor gives each one a refresh after it took it
-        assert each.taken_from[2] == pytest.approx(
+        assert each.taken_from.x == pytest.approx(
             (1000 - each.reading_mm - 1) * refresh_ms, abs=FRAME_MS * 0.7
         )
 

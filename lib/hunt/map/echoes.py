@@ -107,7 +107,7 @@ class Echoes:
         """Doubts any of those posts that should be echoing now, and crosses off the floor that is clear."""
         sonar = self.sonar
         sonar.date_reading()
-        if sonar.taken_from == self._cleared_from or sonar.is_doubtful:
+        if sonar.is_doubtful or not sonar.taken_from.has_rolled_since(self._cleared_from):
             return
         self._cleared_from = sonar.taken_from
         place = place_of(self._pose, sonar.taken_from, sonar.mount)

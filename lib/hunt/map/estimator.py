@@ -9,6 +9,7 @@ from micropython import const
 from lib.compat import cos, sin, sqrt
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG, clamp
 from lib.hunt.map.kalman import Kalman
+from lib.position.odometry import Snapshot
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Estimator:
         self._anchor = self._last = pose.snapshot  # the moment that the filter's pose stands for
         x_mm, y_mm, heading_deg = pose.now()
         self._filter = Kalman([x_mm, y_mm, heading_deg * RAD_PER_DEG, 0.0, 0.0, 0.0], list(_START_SPREADS))
-        self._mm_per_tick = pose.odometry.distance_mm((1, 1, 0, 0, 0))
+        self._mm_per_tick = pose.odometry.distance_mm(Snapshot(1, 1, 0, 0, 0))
         self._rolled_ticks = self._arc_ticks = 0  # since the anchor
         self._is_due = False
         self._predictions = 0
@@ -52,8 +53,8 @@ class Estimator:
     def follow_wheels(self) -> bool:
         """Call it often enough to tell arcs from spins. True when it is time for `predict`."""
         now = self._pose.snapshot
-        left = now[0] - self._last[0]
-        right = now[1] - self._last[1]
+        left = now.left_ticks - self._last.left_ticks
+        right = now.right_ticks - self._last.right_ticks
         self._last = now
         self._rolled_ticks += abs(left) + abs(right)
         if left * right > 0:

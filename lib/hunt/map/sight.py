@@ -7,8 +7,9 @@ from lib.geometry import RAD_PER_DEG
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hints import Mount, Place, Snapshot
+    from lib.hints import Mount, Place
     from lib.hunt.posts.post import Post
+    from lib.position.odometry import Snapshot
     from lib.position.pose import Pose
 
 _TURN_RAD = 2 * pi

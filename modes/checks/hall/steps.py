@@ -78,10 +78,11 @@ def friction(robot: "Robot", run: "Notes") -> "Steps":
     ear.expected_mm, ear.wavers = round(_surface_mm(robot, run)) - ear.ahead_mm, 0
     turned_before = False  # one step is no proof: the last move's final creep can look the same
     for duty_pct in range(1, _MOST_FRICTION_PCT):
-        left, right = robot.pose.snapshot[:2]
+        before = robot.pose.snapshot
         robot.drive.set_duties(-duty_pct, duty_pct)
         yield from wait(robot, _FRICTION_STEP_MS)
-        turned = min(left - robot.pose.snapshot[0], robot.pose.snapshot[1] - right) > 0
+        now = robot.pose.snapshot
+        turned = now.left_ticks < before.left_ticks and now.right_ticks > before.right_ticks
         if turned and turned_before:
             run.measured["friction_pct"] = duty_pct - 1
             break
