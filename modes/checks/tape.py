@@ -4,7 +4,7 @@ from micropython import const
 
 from lib.motions import turn, wait
 from lib.program import Program
-from lib.runner import ANY
+from lib.runner import ANY, IGNORED
 from lib.waypoints import go_to
 from modes.finished import finished
 from modes.standby import standby
@@ -37,7 +37,7 @@ TABLE: "Table" = {
     ("drive_course", "needs_a_gyro"): "finished",
     ("finished", "pressed"): "standby",
     (ANY, "button"): "finished",
-    (ANY, "time_up"): "finished",
+    (ANY, "time_up"): IGNORED,  # a course is no match, and each of its motions has its own time-out
 }
 
 

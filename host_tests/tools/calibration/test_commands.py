@@ -58,6 +58,24 @@ def test_no_fraction_of_a_scaled_tick_is_lost(posthunt):
     assert json.loads(end.stdout)["x_mm"] == pytest.approx(81 * np.pi, abs=0.5)
 
 
+@pytest.mark.parametrize("timed", [True, False])
+@pytest.mark.parametrize("steps", [[27, 28, 29] * 30, [10, 20, *[28] * 90, 20, 10, 0]], ids=["cut", "even"])
+def test_ticks_for_each_row_are_named_with_the_cure(posthunt, steps, timed):
+    rows = [f"{n},{n},{row / 20}" for row, n in enumerate([0, *steps])]
+    Path("log.csv").write_text("\n".join(["left_ticks,right_ticks," + ("time_s" if timed else "t"), *rows]))
+    refused = posthunt("track log.csv")
+    assert refused.exit_code == 2 and "--ticks each-row" in refused.stderr
+    for flag, ticks in (("each-row", sum(steps)), ("total", steps[-1])):
+        end = json.loads(posthunt(f"track log.csv --ticks {flag} --json").stdout)
+        assert end["x_mm"] == pytest.approx(ticks * 81 * np.pi / 360, abs=0.5)
+
+
+def test_the_totals_of_a_small_turn_and_a_long_rest_are_read_as_totals(posthunt):
+    rows = [f"{row / 5},{min(row, 7) * 21},{min(row, 7) * -21}" for row in range(60)]
+    Path("log.csv").write_text("\n".join(["time_s,left_ticks,right_ticks", *rows]))
+    assert json.loads(posthunt("track log.csv --json").stdout)["heading_deg"] == pytest.approx(90, abs=1)
+
+
 def test_a_warning_stays_out_of_the_json(posthunt):
     Path("log.csv").write_text("time_s,left_ticks,right_ticks\n0,9000,9000\n0.004,0,0\n")
     result = posthunt("track log.csv --json")

@@ -207,7 +207,8 @@ def test_gyro_runs_that_disagree_change_nothing_and_are_asked_for_again():
 def test_a_rehearsal_on_a_walled_table_finds_the_wheels_and_the_gyro(posthunt):
     errors = "wheel_error_pct = 0.5\ntread_error_pct = 3\ngyro_scale_error_pct = 1.5"
     Path("level.toml").write_text(f'extends = "ideal"\n{errors}\n')
-    output = posthunt("tape --rehearse --robot prime --level level.toml --out new.toml").output
+    Path("match.toml").write_text('extends = "prime"\n[contest]\ntime_limit_s = 30\n')
+    output = posthunt("tape --rehearse --robot match.toml --level level.toml --out new.toml").output
     tread_mm, left_mm, _, scale = map(float, re.findall(r"\d+\.\d+", output[output.index("really had") :]))
     old, new = load_robot("prime"), load_robot("new.toml")
     for robot, is_right in ((old, False), (new, True)):
@@ -217,10 +218,21 @@ def test_a_rehearsal_on_a_walled_table_finds_the_wheels_and_the_gyro(posthunt):
 
 
 def test_a_rehearsal_that_cannot_finish_says_why(posthunt):
-    Path("hurried.toml").write_text('extends = "ev3"\n[contest]\ntime_limit_s = 10\n')
-    result = posthunt("tape --rehearse --robot hurried.toml")
+    Path("crooked.toml").write_text('extends = "ideal"\nstart_error_deg = 50\n')
+    result = posthunt("tape --rehearse --level crooked.toml")
     assert result.exit_code == 1
-    assert "did not finish run 3: the display says 'time up drive it again" in result.stderr
+    assert re.search(r"did not finish run \d+: the display says '.* drive it again", result.stderr)
+
+
+def test_a_matchs_time_limit_does_not_end_a_course():
+    simulation = Simulation(EV3.changed("contest", time_limit_s=10), LEVELS["ideal"], 0, Arena())
+    world = simulation.world
+
+    def script():
+        yield from choose(world, "tape measure", "return left")
+        yield from wait_for(world, "measure now")
+
+    assert operate(simulation, script()).duration_s > 11
 
 
 def test_a_course_that_is_stopped_is_not_to_be_measured():

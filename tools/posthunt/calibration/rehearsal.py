@@ -14,12 +14,13 @@ from posthunt.sim.simulation import Simulation
 TAPE_STEP_MM = 5
 MARK = {"x_mm": 400, "y_mm": 1143 / 2}
 TABLE = Arena.model_validate({"floor": {"length_mm": 2362, "width_mm": 1143, "edge": "wall"}, "start": MARK})
+_LONGEST_S = 1800  # of all the runs together. The simulator would stop at the time limit of a match
 _SETTLE_MS = 200  # for the wheels to stop
 
 
 class Rehearsal:
     def __init__(self, robot: RobotSpec, level: Level, seed: int):
-        self.simulation = Simulation(robot, level, seed, TABLE)
+        self.simulation = Simulation(robot.changed("contest", time_limit_s=_LONGEST_S), level, seed, TABLE)
         self.world = self.simulation.world
         self.procedure = Procedure(robot)
         self.requests: list[Request] = []  # one for each reading
@@ -50,7 +51,6 @@ class Rehearsal:
         while request := self.procedure.request():
             self.requests.append(request)
             self._set_down()
-            world.judge.started_ms = None  # each run has the time limit to itself
             yield from choose(world, request.course)
             while self.simulation.probe.finished_ms() is None:
                 yield

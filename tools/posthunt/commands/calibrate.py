@@ -16,6 +16,7 @@ MOST_LOGS = 50
 @click.argument("log_files", metavar="LOG.csv...", type=options.INPUT_FILE, nargs=-1, required=True)
 @options.robot_name
 @log_columns.option
+@log_columns.counting
 @click.option(
     "--method",
     type=click.Choice(["least-squares", "umbmark"], case_sensitive=False),
@@ -39,6 +40,7 @@ def command(
     log_files: tuple[Path, ...],
     robot_name: str,
     columns: log_columns.Columns,
+    counting: str | None,
     method: str,
     side_mm: int | None,
     write: bool,
@@ -68,7 +70,7 @@ def command(
 
     nominal = Geometry.of(robot.drive)
     paths = {path.resolve(): path for path in log_files}.values()  # one named twice counts once
-    logs = [read_encoder_log(path, robot.drive, columns) for path in paths]
+    logs = [read_encoder_log(path, robot.drive, columns, counting) for path in paths]
     for warning in (warning for log in logs for warning in log.warnings):
         raise BadInput(f"{warning} That would spoil the fit: split the log there")
     trials = [Trial(log, nominal) for log in logs]

@@ -12,15 +12,18 @@ from posthunt.inputs.settings import RobotSpec
 @click.argument("log_file", metavar="LOG.csv", type=options.INPUT_FILE)
 @options.robot
 @log_columns.option
+@log_columns.counting
 @options.as_json
-def command(log_file: Path, robot: RobotSpec, columns: log_columns.Columns, as_json: bool) -> None:
+def command(
+    log_file: Path, robot: RobotSpec, columns: log_columns.Columns, counting: str | None, as_json: bool
+) -> None:
     """Run the firmware's own odometry over an encoder log, and print where it ends."""
     from posthunt.calibration.geometry import Geometry
     from posthunt.calibration.misreading import find_misreading
     from posthunt.calibration.track import track
     from posthunt.inputs.encoder_log import read_encoder_log
 
-    log = read_encoder_log(log_file, robot.drive, columns)
+    log = read_encoder_log(log_file, robot.drive, columns, counting)
     for warning in filter(None, (*log.warnings, find_misreading([log], Geometry.of(robot.drive)))):
         click.echo(f"Warning: {warning}", err=True)
     end = track(log, robot)

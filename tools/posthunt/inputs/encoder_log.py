@@ -18,6 +18,7 @@ LIMIT_LINES = 2_000_000  # over two hours at 4 ms
 LIMIT_BYTES = 200_000_000
 LIMIT_TRAVEL_MM = 30_000_000  # a little further, and x or y would overflow on a hub
 _MANY_STEPS = 20
+_DRIVING_TURNS = 2
 _JUMP_TIMES = 20  # the pace of the log's faster steps
 
 Floats = NDArray[np.float64]
@@ -32,7 +33,9 @@ class EncoderLog:
     columns: Columns = field(default_factory=dict)  # those that the user gave
 
 
-def read_encoder_log(path: Path, drive: Drive, columns: Columns | None = None) -> EncoderLog:
+def read_encoder_log(
+    path: Path, drive: Drive, columns: Columns | None = None, counting: str | None = None
+) -> EncoderLog:
     """Raises BadInput, naming the file and the line, for anything that it cannot be sure of."""
     columns = columns or {}
     content = _read_within_limits(path)
@@ -45,6 +48,13 @@ def read_encoder_log(path: Path, drive: Drive, columns: Columns | None = None) -
             raise BadInput(f"{path}: column {column.source!r}, given for {name}, is empty on every row")
         table[:, NAMES.index(name)] *= column.factor or 1
     time_s, ticks = table[:, 0], table[:, 1:3]
+    if counting == "each-row":
+        ticks = np.cumsum(ticks, axis=0)
+    elif not counting and _seem_for_each_row(time_s, ticks, drive):
+        raise BadInput(
+            f"{path}: the ticks seem to be for each row, and not running totals. "
+            "Give --ticks each-row to add them up, or --ticks total if they are totals"
+        )
     warnings = _check_motion(path, lines, time_s, ticks, drive)
     return EncoderLog(str(path), ticks - ticks[0], table[:, 3:], warnings, columns)
 
@@ -99,6 +109,18 @@ def _check_whole(path: Path, lines: "array[int]", table: Floats, columns: Column
                 f"{path}, line {lines[broken[0]]}: {column.name} = {ticks[broken[0]]} is not a whole number. "
                 f"For a wheel's radians give {radians}, and for its degrees {degrees}"
             )
+
+
+def _seem_for_each_row(time_s: Floats, ticks: Floats, drive: Drive) -> bool:
+    """As totals, they would show a robot that never gets further than it can drive in one row, and that
+    trembles there or comes back. Added up, they show one that drives."""
+    turns = np.abs(ticks).max(axis=1) / drive.ticks_per_turn
+    if len(turns) < _MANY_STEPS or turns.sum() < _DRIVING_TURNS:
+        return False
+    row_turns = np.nan_to_num(2 * np.diff(time_s).mean() * drive.wheel_speed_deg_s / 360, nan=1)
+    steps = np.sign(np.diff(turns))
+    reversals = np.count_nonzero(np.diff(steps[steps != 0]))
+    return bool(turns.max() <= row_turns and (reversals > len(turns) / 10 or turns[-1] < turns.max() / 10))
 
 
 def _check_motion(

@@ -86,3 +86,9 @@ option = click.option(
     help=f"Where to find one of {', '.join(NAMES)}: a header's text, or a column's number from 1. "
     'Give it once for each, as in "time_s=time / ms*0.001".',
 )
+counting = click.option(
+    "--ticks",
+    "counting",
+    type=click.Choice(["total", "each-row"], case_sensitive=False),
+    help="Whether the ticks are running totals, or those since the row before.  [default: total]",
+)
