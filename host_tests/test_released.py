@@ -125,7 +125,7 @@ def test_a_version_2_log_opens_whole():
     assert (log.program, log.damaged, log.truth.broken_rule) == ("mission.py", False, "")
     assert [(move.line, move.outcome) for move in log.moves[:2]] == [("9", "done"), ("10", "done")]
     assert (len(log.samples), log.truth.poses[-1]) == (160, (2043, 578, -90.1))
-    assert (len(log.truth.scenery.boxes), log.truth.scenery.goal.within_mm) == (3, 15)
+    assert (len(log.truth.scenery.things), log.truth.scenery.goal.within_mm) == (3, 15)
 
 
 def test_a_saved_campaign_can_be_compared():

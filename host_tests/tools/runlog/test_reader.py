@@ -109,7 +109,7 @@ def test_nonsense_under_good_checks_gives_a_page_or_a_message(changes):
         (b"time_s,left_ticks,right_ticks\n", "not a run log"),
         (b"PHLOG", "before its first sample"),
         (CONTENT[:300], "before its first sample"),
-        (b"PHLOG\x03" + CONTENT[6:], "a version 3 log; this posthunt reads versions 1 to 2"),
+        (b"PHLOG\x04" + CONTENT[6:], "a version 4 log; this posthunt reads versions 1 to 3"),
         (CONTENT + bytes(layout.MOST_BYTES), "larger than 1 MiB"),
     ],
     ids=["empty", "csv", "magic only", "header only", "newer", "huge"],

@@ -5,7 +5,7 @@ import zlib
 from enum import IntEnum
 
 MAGIC = b"PHLOG"
-VERSIONS = (1, 2)  # version 2 only adds kinds of record
+VERSIONS = (1, 2, 3)  # each only adds kinds of record
 MOST_BYTES = 1 << 20  # three times the longest run that the simulator can write
 WORD_ZERO = 0x8000  # places and angles are stored this much higher, in 16 bits
 NO_VALUE = 0  # the word for a part of a goal that is not known, and for NaN
@@ -49,6 +49,7 @@ class Kind(IntEnum):
     RULING = 36
     SCENERY = 37
     TRUE_FAULT = 38
+    MATCH = 39
 
 
 class Event(IntEnum):
@@ -59,7 +60,7 @@ class Event(IntEnum):
 
 TEXT_KINDS = (
     *(Kind.SETTINGS, Kind.NAME, Kind.START, Kind.CABLE, Kind.FAULT, Kind.MEASURED, Kind.OPENED),
-    *(Kind.MOVE, Kind.OUTCOME, Kind.GYRO, Kind.RULING, Kind.SCENERY, Kind.TRUE_FAULT),
+    *(Kind.MOVE, Kind.OUTCOME, Kind.GYRO, Kind.RULING, Kind.SCENERY, Kind.TRUE_FAULT, Kind.MATCH),
 )
 FIELDS = {
     kind: struct.Struct("<" + layout)

@@ -1,7 +1,7 @@
 """What a run log says, in users' units. Times are seconds from the start of the run."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from posthunt.inputs.robot_file import STRATEGIES
 from posthunt.runlog.layout import Event
+from posthunt.runlog.match import Launch, TaskResult, Touch
 from posthunt.runlog.origins import Origin, Pose, find_origins
 from posthunt.runlog.scenery import Scenery
 
@@ -161,13 +162,18 @@ class Truth:
     events: dict[Event, list[Press]] = field(default_factory=lambda: {event: [] for event in Event})
     broken_rule: str = ""  # empty for a clean run
     scenery: Scenery = field(default_factory=Scenery)
+    # Versions 1 and 2 have none of these.
+    touches: list[Touch] = field(default_factory=list)
+    tasks: list[TaskResult] = field(default_factory=list)
+    time_limit_s: float | None = None
 
 
 @dataclass
 class RunLog:
     setup: Setup
     program: str = ""
-    version: int = 2
+    version: int = 3
+    launches: list[Launch] = field(default_factory=list)  # the table's, or else the menu's missions
     samples: list[Sample] = field(default_factory=list)
     changes: list[ModeChange] = field(default_factory=list)
     skips: list[Skip] = field(default_factory=list)
@@ -219,6 +225,10 @@ class RunLog:
         """A program opens a sensor only when it first reads it."""
         return part in (self.setup.parts if self.opened is None else self.opened)
 
+    def is_in_hand(self, time_s: float) -> bool:
+        """Between two launches, where the robot can know nothing of its place."""
+        return any(last.end_s < time_s < launch.time_s for last, launch in pairwise(self.launches))
+
     def move_end_s(self, move: Move) -> float:
         return self.samples[move.last_sample].time_s
 
@@ -262,7 +272,10 @@ class RunLog:
     def pose_errors_mm(self) -> list[float]:
         """How far each sample's belief is from the truth. Empty without truth."""
         poses = self.truth.poses if self.truth else []
-        return [math.dist(true[:2], pose[:2]) for true, pose in zip(poses, self.path(), strict=False)]
+        return [
+            0 if self.is_in_hand(sample.time_s) else math.dist(true[:2], pose[:2])
+            for sample, true, pose in zip(self.samples, poses, self.path(), strict=False)
+        ]
 
     def path(self) -> list[Pose]:
         """The believed poses in one frame, though a program may declare another origin on its way."""
@@ -275,9 +288,10 @@ class RunLog:
         believed = [sample.pose for sample in self.samples]
         if not self.is_program():
             return [Origin()] * len(believed)
-        if self.truth is None:
-            return find_origins(believed, self.declared, None)
-        return find_origins(believed, self.declared, self.truth.poses, bool(self.truth.scenery.table))
+        times_s = [sample.time_s for sample in self.samples]
+        launched = [bisect_left(times_s, launch.time_s) for launch in self.launches[1:]]
+        true, on_table = (self.truth.poses, bool(self.truth.scenery.table)) if self.truth else (None, False)
+        return find_origins(believed, self.declared, true, on_table, launched)
 
     def warnings(self) -> list[str]:
         found = []

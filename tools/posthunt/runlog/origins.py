@@ -1,6 +1,8 @@
 """Joins up a program's path. `reset` may name a new origin, which moves the numbers and not the robot."""
 
 import math
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 # A declared pose this near to where the robot stands corrects it. Any other names a new origin.
@@ -34,9 +36,23 @@ class Origin(NamedTuple):
 
 
 def find_origins(
-    believed: list[Pose], declared: list[int], true: list[Pose] | None, on_table: bool = False
+    believed: list[Pose],
+    declared: list[int],
+    true: list[Pose] | None,
+    on_table: bool = False,
+    launched: Iterable[int] = (),
 ) -> list[Origin]:
-    """One for each pose. `declared` has the index of the first pose after each declaration."""
+    """One for each pose. `declared` and `launched` have the index of the first pose after each such event."""
+    origins = []
+    for first, end in pairwise(sorted({0, *launched, len(believed)})):
+        own = [index - first for index in declared]
+        origins += _origins_in_one_launch(believed[first:end], own, true and true[first:end], on_table)
+    return origins
+
+
+def _origins_in_one_launch(
+    believed: list[Pose], declared: list[int], true: list[Pose] | None, on_table: bool
+) -> list[Origin]:
     starts = [index for index in declared if 0 < index < len(believed)]
     # What is declared before the robot has moved is its start, and so gives the frame of a hub's log.
     start = 0

@@ -11,6 +11,7 @@ from typing import Any
 from posthunt.errors import BadInput
 from posthunt.runlog import layout
 from posthunt.runlog.layout import WORD_ZERO, Event, Kind
+from posthunt.runlog.match import Launch, Match
 from posthunt.runlog.model import (
     GyroFault,
     Health,
@@ -113,7 +114,7 @@ class _Reader:
         self._time_ms = 0
         self._truth = Truth()
         self._late_start_s = 0.0
-        self._scenery = ""
+        self._json = {Kind.SCENERY: "", Kind.MATCH: ""}
 
     def add(self, kind: Kind, stamp: int, fields: tuple[Any, ...]) -> None:
         if self.log.truth:
@@ -129,12 +130,15 @@ class _Reader:
         if time_s < (earlier[-1].time_s if earlier else 0):
             raise ValueError("time runs backwards")
         log.duration_s = max(log.duration_s, time_s)
+        if log.launches and not self.complete and kind is not Kind.START:
+            log.launches[-1] = log.launches[-1]._replace(end_s=time_s)
         self.complete = kind is Kind.END
         match kind:
             case Kind.NAME:
                 self._names.append(fields[0])
             case Kind.START:
-                log.program = fields[0]
+                log.program = log.program or fields[0]
+                log.launches.append(Launch(fields[0], time_s, time_s))
             case Kind.MODE:
                 log.changes.append(ModeChange(time_s, self._name(fields[0]), self._name(fields[1])))
             case Kind.SKIPPED:
@@ -201,15 +205,18 @@ class _Reader:
                 self._late_start_s = fields[0] / 1000
             case Kind.TRUE_FAULT:
                 self.log.fault = fields[0]
-            case Kind.SCENERY:
-                self._scenery += fields[0]
+            case Kind.SCENERY | Kind.MATCH:
+                self._json[kind] += fields[0]
             case Kind.RULING:
-                truth.scenery = Scenery.model_validate_json(self._scenery or "{}")
+                truth.scenery = Scenery.model_validate_json(self._json[Kind.SCENERY] or "{}")
+                seen = Match.model_validate_json(self._json[Kind.MATCH] or "{}")
+                truth.touches, truth.tasks, truth.time_limit_s = seen.touches, seen.tasks, seen.time_limit_s
                 if len(truth.poses) != len(self.log.samples):
                     raise ValueError("each sample needs one true pose")
                 truth.broken_rule = fields[0]
                 self.log.truth = truth  # only when it is all there: half of it would give a wrong verdict
-                _delay(self.log, self._late_start_s)
+                _delay(self.log, self._late_start_s + seen.opened_s)
+                self.log.launches = seen.launches or self.log.launches
 
     def _name(self, index: int) -> str:
         return self._names[index] if index < len(self._names) else "?"
@@ -237,12 +244,17 @@ class _Reader:
 
 def _delay(log: RunLog, delay_s: float) -> None:
     """Puts the recorder's times on the judge's clock, so that they are the ones `posthunt sim` printed."""
+
+    def delayed(time_s: float) -> float:
+        return max(round(time_s + delay_s, 3), 0)  # a program may set itself up before its first launch
+
     timed: list[Any] = [log.samples, log.changes, log.skips, log.map_changes, log.scores, log.health]
     timed += [log.cables, log.gyro_faults, log.moves]
     for items in timed:
-        items[:] = [item._replace(time_s=round(item.time_s + delay_s, 3)) for item in items]
-    log.duration_s = round(log.duration_s + delay_s, 3)
-    log.full_at_s = log.full_at_s and round(log.full_at_s + delay_s, 3)
+        items[:] = [item._replace(time_s=delayed(item.time_s)) for item in items]
+    log.launches = [Launch(each.name, delayed(each.time_s), delayed(each.end_s)) for each in log.launches]
+    log.duration_s = delayed(log.duration_s)
+    log.full_at_s = log.full_at_s and delayed(log.full_at_s)
 
 
 def _unwrap(low_bits: int, last: int) -> int:
