@@ -83,6 +83,7 @@ def command(
             "duration_s": result.duration_s,
             "ended": result.ended,
             "counts_per_tick": result.counts_per_tick,
+            "printed": simulation.console.printed(),
         }
         click.echo(json.dumps(keys))
     else:

@@ -15,9 +15,15 @@ class Console:
         self.typed = bytearray()
         self.listener: Callable[[bytes], None] | None = None  # None: the simulator's own stdout shows it
         self.lights: Any = None  # a letter, picture or colour, where the world's display is the console
+        self._written: list[str] = []
+
+    def printed(self) -> list[str]:
+        """Every line so far."""
+        return "".join(self._written).splitlines()
 
     def print(self, *args: Any, sep: str = " ", end: str = "\n") -> None:
         text = sep.join(map(str, args)) + end
+        self._written.append(text)
         if self.listener:
             self.listener(text.replace("\n", "\r\n").encode())
         else:

@@ -25,8 +25,8 @@ def modules(world: World, disk: Disk, _console: Console) -> dict[str, ModuleType
     return {"hub": hub_module(world), "uos": uos_module(disk), **timing_modules(world)}
 
 
-def builtins(_world: World, disk: Disk, _console: Console) -> dict[str, Any]:
-    return {"open": open_function(disk)}
+def builtins(_world: World, disk: Disk, console: Console) -> dict[str, Any]:
+    return {"open": open_function(disk), "print": console.print}
 
 
 class Image:
