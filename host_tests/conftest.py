@@ -66,10 +66,10 @@ def spike_hub(micropython_129, tmp_path):
 def _no_real_hub(monkeypatch):
     """A test must never find, and flash, a hub that happens to be plugged in."""
 
-    async def no_hubs(*_, **__):
-        return {}
+    async def no_radio(_scanner):
+        raise OSError("no test may use the radio")
 
-    monkeypatch.setattr("bleak.BleakScanner.discover", no_hubs)
+    monkeypatch.setattr("bleak.BleakScanner.__aenter__", no_radio)
     monkeypatch.setattr("serial.tools.list_ports.comports", list)
     monkeypatch.setattr("usb.core.find", lambda find_all=False, **_: [] if find_all else None)
 

@@ -119,7 +119,7 @@ class LoopbackHub:
     def _serve(self):
         while not self._closed.is_set():
             with self._lock:
-                ready = select.select([self._pty, self._client or self._listener], [], [], 0)[0]
+                ready = select.select([self._pty, self._client or self._listener], [], [], 0.01)[0]
                 if self._pty in ready:
                     self._from_hub()
                 if self._client in ready:
@@ -129,7 +129,7 @@ class LoopbackHub:
                     self._client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                     self._sent = b""
             if not ready:
-                time.sleep(0.001)
+                time.sleep(0.001)  # lets `power_cycle` have the lock
 
     def _from_hub(self):
         try:

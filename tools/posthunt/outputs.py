@@ -6,6 +6,7 @@ A command may replace a file of the same kind that posthunt generated and nobody
 
 import hashlib
 import io
+import itertools
 import os
 import shutil
 import tempfile
@@ -69,6 +70,19 @@ def write(path: Path, kind: Kind, content: str | bytes) -> None:
     else:
         replace(path, data)
         replace(_beside(path), _seal(kind, data))
+
+
+def keep(first: Path, content: bytes) -> tuple[Path, bool]:
+    """Saves what came off a hub, numbered if the name is taken. Says where it is, and whether it is new."""
+    path = first
+    for count in itertools.count(2):
+        if not path.exists():
+            break
+        if path.is_file() and path.read_bytes() == content:
+            return path, False
+        path = first.with_stem(f"{first.stem}-{count}")
+    replace(path, content)
+    return path, True
 
 
 def write_picture(path: Path, figure: "Figure", **savefig_options: Any) -> None:

@@ -9,7 +9,9 @@ import mpremote.main
 import pytest
 
 from posthunt.build.folder import MANIFEST
+from posthunt.runlog.reader import read_log
 
+HUB_LOG = (Path(__file__).parents[1] / "runlog" / "hub-v1.phlog").read_bytes()
 STOCK_FILES = {"main.py", "hub_runtime.mpy"}
 
 # Two builds whose modules have the same names, so that a mix of them would start, and show it.
@@ -91,12 +93,26 @@ def waits_then_starts(hub):
     hub.wait_for(lambda: hub.events("motor A") and hub.events("motor B"))
 
 
-def test_the_firmware_boots_waits_starts_and_can_be_flashed_over_as_it_drives(posthunt, spike_hub, flash):
+def test_the_firmware_boots_plays_gives_its_log_and_can_be_flashed_over_as_it_drives(
+    posthunt, spike_hub, flash
+):
     result = posthunt(f"flash --robot spike --port {spike_hub.port}")
     assert result.exit_code == 0 and "verified" in result.stdout and "100%" in result.stderr
     waits_then_starts(spike_hub)
+    spike_hub.wait_for(lambda: spike_hub.events("turned A"))
+    spike_hub.press("centre")
+    saved = spike_hub.disk / "runlogs" / "run-0001.phlog"
+    spike_hub.wait_for(saved.exists)
     assert b"Traceback" not in spike_hub.printed
 
+    result = posthunt(f"logs --robot spike --port {spike_hub.port}")
+    assert "run-0001.phlog: A button stopped it" in result.stdout and not result.stderr
+    assert Path("logs/run-0001.phlog").read_bytes() == saved.read_bytes()
+    log = read_log(saved)
+    assert not log.damaged and log.samples[-1].left_ticks != 0
+
+    spike_hub.power_cycle()
+    waits_then_starts(spike_hub)
     assert flash("a").exit_code == 0
     assert spike_hub.events("motor A")[-1] == spike_hub.events("motor B")[-1] == 0
     spike_hub.wait_for(lambda: spike_hub.events("display")[-1] == "aa")
@@ -240,6 +256,7 @@ def test_other_firmware_is_recognised_and_left_alone(spike_hub, flash, firmware,
     before = contents(spike_hub)
     result = flash("a")
     assert result.exit_code == 1 and message in result.stderr and "Install SPIKE 2" in result.stderr
+    assert Path("spike-files.zip").exists()
     assert "2026" in result.stderr and ("--robot prime" in result.stderr) == (firmware == "spike3")
     assert contents(spike_hub) == before
 
@@ -256,6 +273,30 @@ def test_a_faulty_program_leaves_the_hub_alone(posthunt, spike_hub):
     assert b"raw REPL" not in spike_hub.printed
 
 
+def test_logs_replaces_no_file_and_takes_damaged_logs_too(posthunt, spike_hub):
+    command = f"logs --robot spike --port {spike_hub.port}"
+    result = posthunt(command)
+    assert result.exit_code == 1 and "holds no log" in result.stderr
+
+    on_hub = {"run-0001.phlog": HUB_LOG, "run-0002.phlog": b"junk", "unfinished.phlog": HUB_LOG[:1100]}
+    (spike_hub.disk / "runlogs").mkdir()
+    for name, content in on_hub.items():
+        (spike_hub.disk / "runlogs" / name).write_bytes(content)
+    Path("logs").mkdir()
+    Path("logs/run-0001.phlog").write_bytes(b"another hub's")
+    Path("logs/run-0002.phlog").write_bytes(b"junk")
+
+    spike_hub.cut_when = lambda sent: b"unfinished.phlog" in sent
+    assert "Lost the connection" in posthunt(command).stderr and not Path("logs/unfinished.phlog").exists()
+    spike_hub.cut_when = None
+    first, second, third, advice = posthunt(command).stdout.splitlines()
+    assert "run-0001-2.phlog (fetched before): A fault stopped it" in first
+    assert "(fetched before): not a run log" in second
+    assert "cut or damaged" in third and "posthunt report" in advice
+    assert Path("logs/run-0001.phlog").read_bytes() == b"another hub's"
+    assert {path.name: path.read_bytes() for path in (spike_hub.disk / "runlogs").iterdir()} == on_hub
+
+
 def test_a_port_that_never_answers(posthunt, monkeypatch):
     monkeypatch.setattr("posthunt.hubs.mpremote_link.ANSWER_S", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
@@ -267,14 +308,14 @@ def test_a_port_that_never_answers(posthunt, monkeypatch):
     ("plugged_in", "message"),
     [
         ([(0x2E8A, 5)], "No SPIKE Prime or Robot Inventor hub found"),
-        ([(0x2E8A, 5), (0x0694, 0x10)], "Cannot open {folder}/port1"),
+        ([(0x2E8A, 5), (0x0694, 0x10)], "No hub is on {folder}/port1"),
         ([(0x0694, 9), (0x0694, 0x10)], "Choose one with --port"),
     ],
 )
 def test_only_a_lego_hub_is_chosen_and_only_when_it_is_the_one(posthunt, monkeypatch, plugged_in, message):
     folder = Path.cwd().as_posix()
     ports = [
-        SimpleNamespace(device=f"{folder}/port{number}", vid=vid, pid=pid)
+        SimpleNamespace(device=f"{folder}/port{number}", vid=vid, pid=pid, product=None)
         for number, (vid, pid) in enumerate(plugged_in)
     ]
     monkeypatch.setattr("serial.tools.list_ports.comports", lambda: ports)
@@ -284,8 +325,8 @@ def test_only_a_lego_hub_is_chosen_and_only_when_it_is_the_one(posthunt, monkeyp
 
 @pytest.mark.parametrize(
     "flags",
-    ["--restore --robot ev3", "--restore --strategy planner", "--port nowhere", "--restore --port x://y"],
+    ["--restore --robot ev3", "--restore --strategy planner", "--put-back mine.py", "--restore --port x://y"],
 )
 def test_flags_that_make_no_sense(posthunt, flags):
-    result = posthunt(f"flash {flags}")
+    result = posthunt(f"flash {flags}", mine="")
     assert result.exit_code == 2 and result.stderr.count("\n") == 1

@@ -1,18 +1,12 @@
-"""`sim --log`, `report` and `logs`, as a user types them."""
+"""`sim --log` and `report`, as a user types them."""
 
 import json
 import shlex
-import struct
-import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
-from pybricksdev.ble.pybricks import Command, Event
 
-from host_tests.scenes import post
-from host_tests.tools.hubs.test_flash_ev3 import Brick
 from posthunt.build.line_marks import marked
 from posthunt.cli import main
 from posthunt.inputs.arena import Arena
@@ -188,7 +182,6 @@ def test_report_says_that_a_log_is_cut_and_still_writes_the_page(posthunt):
         ("report run.phlog --out absent/run.html", "absent"),
         ("sim arena.toml --log arena.toml", "already uses that file"),
         ("sim --log same --report same", "already uses that file"),
-        ("logs --port COM5", "add --robot spike"),
     ],
 )
 def test_bad_input_is_named_and_harms_no_file(posthunt, arguments, message):
@@ -200,124 +193,3 @@ def test_bad_input_is_named_and_harms_no_file(posthunt, arguments, message):
         "arena.toml": Path("arena.toml").read_bytes(),
     }
     assert Path("arena.toml").read_text() == ONE_POST
-
-
-# SPIKE: real mpremote, and the real firmware on real MicroPython.
-
-
-def test_logs_fetches_the_run_that_a_flashed_hub_has_just_played(posthunt, spike_hub, monkeypatch):
-    quick = SimpleNamespace(monotonic=time.monotonic, sleep=lambda seconds: time.sleep(seconds / 10))
-    monkeypatch.setattr("mpremote.transport_serial.time", quick)  # a socket needs none of its rests
-    monkeypatch.setattr("posthunt.commands.flash.LISTEN_AFTER_RESTART_S", 0)
-    port = f"--robot spike --port {spike_hub.port}"
-    assert posthunt(f"flash {port}").exit_code == 0
-    spike_hub.wait_for(lambda: any("classic" in shown for shown in spike_hub.events("display")))
-    spike_hub.press("centre")
-    spike_hub.wait_for(lambda: spike_hub.events("turned A"))
-    spike_hub.press("centre")
-    saved = spike_hub.disk / "runlogs" / "run-0001.phlog"
-    spike_hub.wait_for(saved.exists)
-
-    result = posthunt(f"logs {port}")
-    assert result.exit_code == 0 and "run-0001.phlog: A button stopped it" in result.stdout
-    assert Path("logs/run-0001.phlog").read_bytes() == saved.read_bytes()
-    log = read_log(Path("logs/run-0001.phlog"))
-    assert not log.damaged and log.samples[-1].left_ticks != 0
-
-
-def test_logs_replaces_no_file_and_takes_damaged_logs_too(posthunt, spike_hub):
-    command = f"logs --robot spike --port {spike_hub.port}"
-    result = posthunt(command)
-    assert result.exit_code == 1 and "holds no log" in result.stderr
-
-    on_hub = {"run-0001.phlog": HUB_LOG, "run-0002.phlog": b"junk", "unfinished.phlog": HUB_LOG[:1100]}
-    (spike_hub.disk / "runlogs").mkdir()
-    for name, content in on_hub.items():
-        (spike_hub.disk / "runlogs" / name).write_bytes(content)
-    Path("logs").mkdir()
-    Path("logs/run-0001.phlog").write_bytes(b"another hub's")
-    Path("logs/run-0002.phlog").write_bytes(b"junk")
-
-    first, second, third, advice = posthunt(command).stdout.splitlines()
-    assert "run-0001-2.phlog: A fault stopped it" in first
-    assert "(fetched before): not a run log" in second
-    assert "cut or damaged" in third and "posthunt report" in advice
-    assert Path("logs/run-0001.phlog").read_bytes() == b"another hub's"
-    assert {path.name: path.read_bytes() for path in (spike_hub.disk / "runlogs").iterdir()} == on_hub
-
-
-# EV3: real pybricksdev, whose USB messages reach the simulated firmware's stdin and stdout.
-
-
-class TalkingBrick(Brick):
-    def __init__(self):
-        super().__init__()
-        self.printed = b""  # what the program answers with
-
-    def _write(self, message):
-        if message[:2] != bytes([2, Command.WRITE_STDIN]):
-            super()._write(message)
-            return
-        assert message[2:] == b"L"
-        self._replies.put(struct.pack("<BI", 1, 0))
-        for start in range(0, len(self.printed), 62):
-            self._replies.put(bytes([2, Event.WRITE_STDOUT]) + self.printed[start : start + 62])
-
-
-@pytest.fixture
-def brick(monkeypatch):
-    brick = TalkingBrick()
-    monkeypatch.setattr("usb.core.find", lambda **_: [brick])
-    return brick
-
-
-def answer(scene):
-    """What the firmware prints when it is sent an L."""
-    printed = bytearray()
-    scene.simulation.console.listener = printed.extend
-    scene.simulation.console.typed += b"L"
-    scene.wait(1000)
-    return bytes(printed)
-
-
-@pytest.fixture
-def played(stage):
-    """An EV3 that has played for 3 s, and shows its result."""
-    scene = stage(post(1, 1800, 0))
-    scene.press()
-    scene.wait(3000)
-    scene.press()
-    return scene
-
-
-def test_an_ev3_sends_its_last_run_when_asked_even_from_standby(posthunt, brick, played):
-    brick.printed = answer(played)
-    result = posthunt("logs")
-    assert result.exit_code == 0 and "run.phlog: A button stopped it" in result.stdout
-    assert Path("logs/run.phlog").read_bytes() == b"".join(played.runner.recorder.log.pieces())
-    assert brick.running
-
-    played.press()
-    assert played.mode == "standby"
-    brick.printed = answer(played)
-    assert "(fetched before)" in posthunt("logs").stdout
-
-
-def test_a_line_lost_on_the_way_ends_the_log_there(posthunt, brick, played):
-    lines = answer(played).splitlines(keepends=True)
-    brick.printed = b"".join(lines[:7] + lines[8:])
-    assert "cut or damaged" in posthunt("logs").stdout
-
-
-def test_an_ev3_with_nothing_to_send_says_why(posthunt, brick, stage, monkeypatch):
-    brick.printed = answer(stage(post(1, 1800, 0)))
-    assert "holds no log" in posthunt("logs").stderr
-
-    monkeypatch.setattr("posthunt.hubs.pybricks_link.ANSWER_S", 0.5)
-    brick.printed = b""
-    assert "sends no log" in posthunt("logs").stderr
-
-    brick.running = False
-    result = posthunt("logs")
-    assert result.exit_code == 1 and "No program is running" in result.stderr
-    assert not Path("logs").exists()

@@ -3,9 +3,11 @@ from pathlib import Path
 
 import click
 
+from posthunt import outputs
 from posthunt.commands import options
-from posthunt.commands.flash import PORT_HELP, check_port
+from posthunt.commands.flash import PORT_HELP
 from posthunt.errors import BadInput, JobFailed
+from posthunt.hubs.profile import Mpremote
 from posthunt.inputs.settings import RobotSpec
 
 
@@ -22,12 +24,16 @@ def command(robot: RobotSpec, port: str | None, out: Path) -> None:
     from posthunt.runlog.files import printable
     from posthunt.runlog.reader import parse_log
 
-    check_port(robot, port)
+    link = robot.profile.link
+    if isinstance(link, Mpremote):
+        logs = fetch.from_disk(robot.profile.title, link, port, lambda text: click.echo(text, err=True))
+    else:
+        logs = fetch.from_memory(link, port, _wait_for_the_run)
     fetched, newest = 0, None
-    for name, content in fetch.logs(robot.profile, port, _wait_for_the_run):
+    for name, content in logs:
         fetched += 1
         out.mkdir(parents=True, exist_ok=True)
-        path, is_new = fetch.keep(out, name, content)
+        path, is_new = outputs.keep(out / name, content)
         label = str(path) if is_new else f"{path} (fetched before)"
         try:
             log = parse_log(content, label)
@@ -42,6 +48,6 @@ def command(robot: RobotSpec, port: str | None, out: Path) -> None:
         click.echo(f"To see the newest: posthunt report {shlex.quote(str(newest))}")
 
 
-def _wait_for_the_run() -> None:
-    question = "Connected. Start the program on the hub and play a run. When it has ended, press Enter here"
+def _wait_for_the_run(name: str) -> None:
+    question = f"Connected to {name!r}. Start its program and play a run. When it has ended, press Enter here"
     click.prompt(question, default="", show_default=False, err=True)

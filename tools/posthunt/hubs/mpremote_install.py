@@ -72,6 +72,30 @@ def restore(link: MpremoteLink) -> list[str]:
     return notes
 
 
+def is_displaced(link: MpremoteLink) -> bool:
+    """True if the firmware is on the disk, but main.py starts something else."""
+    has_code = any(map(CODE_FOLDER.fullmatch, link.folders()))
+    return has_code and not _read(link, MAIN).startswith(LAUNCHER_MARK.encode())
+
+
+def put_back(link: MpremoteLink, saved: dict[str, bytes]) -> list[str]:
+    """Writes the files that the disk lacks, as `saved_files` gives them. It replaces none."""
+    there, written, notes = set(link.walk()), 0, []
+    for path in sorted(saved, key=lambda path: (path == f"/{MAIN}", path)):  # last, since it needs the rest
+        if path.endswith("/"):
+            link.make_folder(path[:-1])
+        elif path not in there:
+            _replace(link, path[1:], saved[path])
+            written += 1
+        elif link.holds(path, saved[path]):
+            continue
+        elif path == f"/{MAIN}":
+            notes += _keep_foreign_main(link, saved[path])
+        else:
+            notes.append(f"The hub has another {path!r}, which stays.")
+    return [*notes, f"Put back {written} file{'s' * (written != 1)}."]
+
+
 def _read(link: MpremoteLink, name: str) -> bytes:
     return link.read(f"/{name}") if name in link.files() else b""
 

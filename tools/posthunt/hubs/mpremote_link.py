@@ -11,11 +11,11 @@ from typing import Any
 
 from mpremote.transport import TransportError, TransportExecError
 from mpremote.transport_serial import SerialTransport
-from serial import SerialException
-from serial.tools import list_ports
+from serial import SerialException, serial_for_url
 
 from posthunt.build.image import COMPILERS
 from posthunt.errors import BadInput, JobFailed
+from posthunt.hubs import serial_ports
 from posthunt.hubs.profile import Mpremote
 
 ANSWER_S = 2.0
@@ -35,6 +35,7 @@ class MpremoteLink:
         self.board = board
         self._transport = transport
         self.mpy_version = 0
+        self.problem = ""  # why its firmware will not do
 
     def files(self, folder: str = "/") -> list[str]:
         """The names of the files in a folder. A missing folder is empty."""
@@ -42,6 +43,13 @@ class MpremoteLink:
 
     def folders(self, folder: str = "/") -> list[str]:
         return [item.name for item in self._list(folder) if stat.S_ISDIR(item.st_mode)]
+
+    def walk(self, folder: str = "") -> Iterator[str]:
+        """Every path on the disk. A folder's ends in a slash, and comes before those in it."""
+        yield from (f"{folder}/{name}" for name in sorted(self.files(folder or "/")))
+        for name in sorted(self.folders(folder or "/")):
+            yield f"{folder}/{name}/"
+            yield from self.walk(f"{folder}/{name}")
 
     def read(self, path: str) -> bytes:
         return bytes(self._transport.fs_readfile(path, chunk_size=CHUNK_BYTES))
@@ -116,25 +124,25 @@ class MpremoteLink:
                 return
         raise JobFailed(
             f"{self._transport.device_name} does not answer as MicroPython. {self.board.how_to_rescue} "
-            f"If it runs other firmware: {self.board.how_to_install}"
+            "If it has Pybricks, give --robot prime."
         )
 
     def _identify(self) -> None:
         self._transport.exec(_IDENTIFY + self.board.inspect)
         problem, mpy = self._transport.eval("(_problem(), _mpy)")
-        if problem:
-            raise JobFailed(self.board.problems[problem])
         self.mpy_version = mpy & 0xFF
-        if self.mpy_version not in COMPILERS:
-            raise JobFailed(f"No compiler here suits this hub's firmware. {self.board.how_to_install}")
-        if not self._transport.eval("os.statvfs('/')[0]"):  # no block size, so nothing is mounted
+        if problem:
+            self.problem = self.board.problems[problem]
+        elif self.mpy_version not in COMPILERS:
+            self.problem = "No compiler here suits this hub's firmware."
+        elif not self._transport.eval("os.statvfs('/')[0]"):  # no block size, so nothing is mounted
             raise JobFailed(f"The hub started without its disk. {self.board.how_to_rescue}")
 
 
 @contextlib.contextmanager
 def connect(title: str, board: Mpremote, port: str | None = None) -> Iterator[MpremoteLink]:
     """The hub on this port, or the only one plugged in, with its program stopped. It restarts afterwards."""
-    transport = _open(port or find_port(title, board))
+    transport = _open(port or _find_port(title, board), board)
     link = MpremoteLink(transport, board)
     try:
         link._interrupt()
@@ -158,25 +166,23 @@ def connect(title: str, board: Mpremote, port: str | None = None) -> Iterator[Mp
             transport.serial.close()
 
 
-def find_port(title: str, board: Mpremote) -> str:
-    ports = sorted(port.device for port in list_ports.comports() if (port.vid, port.pid) in board.usb_ids)
+def _find_port(title: str, board: Mpremote) -> str:
+    ports = serial_ports.plugged_in(board)
     if not ports:
-        raise JobFailed(
-            f"No {title} found. Turn it on and connect it with a USB cable that carries data, or name its "
-            "port with --port. For a hub with Pybricks, give --robot prime."
-        )
-    if len(ports) > 1:
-        raise JobFailed(f"Several hubs found. Choose one with --port: {', '.join(ports)}")
-    return ports[0]
+        raise JobFailed(serial_ports.none_found(title))
+    port = serial_ports.the_only(ports)
+    if "Pybricks" in ports[port]:
+        raise JobFailed(f"The hub on {port} runs Pybricks. Give --robot prime.")
+    return port
 
 
-def _open(port: str) -> Any:
+def _open(port: str, board: Mpremote) -> Any:
     try:
-        return SerialTransport(port, timeout=5 * ANSWER_S)
+        with contextlib.suppress(TransportError):
+            return SerialTransport(port, timeout=5 * ANSWER_S)
+        serial_for_url(port, exclusive=True).close()  # for the cause, which mpremote keeps to itself
     except ValueError as error:
         raise BadInput(f"--port {port}: {error}") from error
-    except TransportError as error:
-        raise JobFailed(
-            f"Cannot open {port}. Check that the hub is on and plugged in, and close its maker's app or any "
-            "terminal that uses it. On Linux, join the group that owns the port, often dialout."
-        ) from error
+    except OSError as error:
+        raise serial_ports.refusal(port, error, board) from error
+    raise JobFailed(f"{port} was busy for a moment. Repeat the command.")

@@ -11,20 +11,27 @@ FACES = ("top", "bottom", "front", "back", "left", "right")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pybricksdev:
-    """The program goes into a slot, as one bundle."""
-
-    over: Literal["USB", "Bluetooth"]
+class Link:
+    usb_ids: tuple[tuple[int, int], ...]  # of its serial port
+    app: str  # the maker's, which may be holding the hub
+    how_to_install: str  # the firmware that posthunt needs
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mpremote:
+class Pybricks(Link):
+    """The program goes into a slot, as one bundle."""
+
+    kind: int  # the number that Pybricks gives this kind of hub
+    oldest: tuple[int, int]  # version that will do
+    bluetooth: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mpremote(Link):
     """The program goes onto a disk, over a serial port."""
 
-    usb_ids: tuple[tuple[int, int], ...]
     inspect: str  # run on the hub, it defines `_problem()`: a key of `problems`, or "" if all is well
-    problems: Mapping[str, str]
-    how_to_install: str
+    problems: Mapping[str, str]  # what is wrong with its firmware
     how_to_rescue: str  # when its program cannot be interrupted
     own_menu: tuple[str, bytes] | None = None  # the file of the maker's menu, and a main.py that starts it
 
@@ -48,7 +55,7 @@ class Profile:
     mpy_version: int
     limit_bytes: int  # of compiled code
     joins_firmware: bool = False  # into one module, which is smaller but harder to read
-    link: Pybricksdev | Mpremote
+    link: Pybricks | Mpremote
 
     # How the simulator plays it. A count is the unit of docs/timing.md.
     standins: str  # a module in sim/hub/, with `modules()` and `builtins()`

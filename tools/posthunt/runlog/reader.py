@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from posthunt.errors import BadInput
-from posthunt.runlog import layout
+from posthunt.runlog import console, layout
 from posthunt.runlog.layout import WORD_ZERO, Event, Kind
 from posthunt.runlog.match import Launch, Match
 from posthunt.runlog.model import (
@@ -36,8 +36,12 @@ _FASTEST_MM_S = 1500
 
 
 def read_log(path: Path) -> RunLog:
+    """The file may also be the text that a hub printed, copied out of a console."""
     with path.open("rb") as file:
-        return parse_log(file.read(layout.MOST_BYTES + 1), path)
+        content = file.read(layout.MOST_BYTES + 1)
+    if not content.startswith(layout.MAGIC) and len(content) <= layout.MOST_BYTES:
+        content = console.copied_log(content, path)
+    return parse_log(content, path)
 
 
 def parse_log(content: bytes, source: object) -> RunLog:

@@ -1,7 +1,7 @@
-"""LEGO MINDSTORMS EV3, with Pybricks 4.0."""
+"""LEGO MINDSTORMS EV3, with Pybricks 4.0 or later."""
 
 from posthunt.hubs.dialects import pybricks
-from posthunt.hubs.profile import Profile, Pybricksdev
+from posthunt.hubs.profile import Profile, Pybricks
 
 _SENSOR_PORTS = ("S1", "S2", "S3", "S4")
 
@@ -19,7 +19,14 @@ PROFILE = Profile(
     dialect=pybricks("ev3devices messaging nxtdevices"),
     mpy_version=6,
     limit_bytes=191 * 1024,  # one of Pybricks' four program slots
-    link=Pybricksdev(over="USB"),
+    link=Pybricks(
+        usb_ids=((0x0694, 0x0005),),
+        app="Pybricks Code",
+        how_to_install="Install Pybricks 4.1 on it, as docs/ev3.md says.",
+        kind=0xE2,
+        oldest=(4, 0),
+        bluetooth=False,
+    ),
     standins="pybricks_ev3",
     stops_motors_at_exit=True,
     ns_per_count=10,

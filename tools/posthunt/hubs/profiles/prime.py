@@ -1,7 +1,7 @@
-"""SPIKE Prime or Robot Inventor, with Pybricks 3.6 or 4.0."""
+"""SPIKE Prime or Robot Inventor, with Pybricks 3.6 or later."""
 
 from posthunt.hubs.dialects import pybricks
-from posthunt.hubs.profile import BUILT_IN_PORT, Profile, Pybricksdev
+from posthunt.hubs.profile import BUILT_IN_PORT, Profile, Pybricks
 
 PROFILE = Profile(
     name="prime",
@@ -33,9 +33,16 @@ PROFILE = Profile(
     ir=None,
     dialect=pybricks("pupdevices messaging"),
     mpy_version=6,
-    limit_bytes=52_300,  # one of 4.0's five program slots
+    limit_bytes=52_300,  # one of Pybricks' five program slots
     joins_firmware=True,
-    link=Pybricksdev(over="Bluetooth"),
+    link=Pybricks(
+        usb_ids=((0x0694, 0x0009), (0x0694, 0x0010)),
+        app="Pybricks Code",
+        how_to_install="Install Pybricks 4.1 on it, as docs/prime.md says.",
+        kind=0x81,
+        oldest=(3, 6),
+        bluetooth=True,
+    ),
     standins="pybricks_prime",
     stops_motors_at_exit=True,
     ns_per_count=20,

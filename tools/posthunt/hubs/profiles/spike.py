@@ -3,14 +3,6 @@
 from posthunt.hubs.dialects import LEGO
 from posthunt.hubs.profile import BUILT_IN_PORT, Mpremote, Profile
 
-_INSTALL = (
-    "Install SPIKE 2 with LEGO's tool at https://spikelegacy.legoeducation.com/hubdowngrade/ and try again. "
-    "Do not expect that to work on a hub made in 2026 or later, which has another processor."
-)
-_USE_PYBRICKS = (
-    "For your own programs, install Pybricks and use --robot prime; docs/prime.md says how to go back."
-)
-
 # Asks for what the adapter needs, since the version numbers of LEGO's two apps overlap.
 _INSPECT = """\
 def _problem():
@@ -54,14 +46,14 @@ PROFILE = Profile(
     limit_bytes=140 * 1024,  # code is loaded into the heap, which must also hold the map and the log
     link=Mpremote(
         usb_ids=((0x0694, 0x0009), (0x0694, 0x0010)),
+        app="LEGO's app",
+        how_to_install="Install SPIKE 2, as docs/spike.md says; a hub made in 2026 or later cannot take it.",
         inspect=_INSPECT,
         problems={
-            "spike3": f"This hub runs SPIKE 3, which has no timer interrupt. "
-            f"{_USE_PYBRICKS} To hunt: {_INSTALL}",
-            "other": "This runs MicroPython, but not LEGO's. Check that it is the hub's port. "
-            f"If it is: {_INSTALL}",
+            "spike3": "This hub runs SPIKE 3, which has no timer interrupt. Only the hunt needs SPIKE 2: "
+            "for your own programs, install Pybricks and give --robot prime.",
+            "other": "This runs MicroPython, but not LEGO's. Check that it is the hub's port.",
         },
-        how_to_install=_INSTALL,
         how_to_rescue="Turn the hub off, hold its right button as you turn it on, and retry.",
         own_menu=("hub_runtime.mpy", b"import hub_runtime\n\nhub_runtime.start()\n"),
     ),

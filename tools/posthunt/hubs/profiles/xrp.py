@@ -4,9 +4,6 @@ from posthunt.hubs.dialects import RP2
 from posthunt.hubs.profile import BUILT_IN_PORT, Mpremote, Profile
 
 _FREE_PAIRS = ("GP12", "GP14", "GP16", "GP18")  # each stands for that pin and the next
-_INSTALL = (
-    "Install MicroPython 1.26 or later for the SparkFun XRP Controller (see docs/xrp.md), and try again."
-)
 
 _INSPECT = """\
 def _problem():
@@ -73,12 +70,13 @@ PROFILE = Profile(
     limit_bytes=400 * 1024,  # it has room for more, but beyond this the code is in the slow memory
     link=Mpremote(
         usb_ids=((0x1B4F, 0x0046),),
+        app="XRPCode",
+        how_to_install="Install MicroPython 1.26 or later, as docs/xrp.md says.",
         inspect=_INSPECT,
         problems={
-            "other": f"This board is not an XRP with the RP2350 controller. If it is: {_INSTALL}",
-            "old": f"This XRP's MicroPython has no hard timer interrupt. {_INSTALL}",
+            "other": "This is not an XRP with the RP2350 controller, or it has another board's firmware.",
+            "old": "This XRP's MicroPython is too old: it has no hard timer interrupt.",
         },
-        how_to_install=_INSTALL,
         how_to_rescue="Close XRPCode, press the board's RESET button, and retry.",
     ),
     standins="xrp_board",
