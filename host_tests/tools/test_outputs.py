@@ -166,7 +166,7 @@ def test_nothing_writes_a_file_behind_the_rules_back():
     package = Path(outputs.__file__).parent
     writes = re.compile(r"\.write_text\(|\.write_bytes\(|\.savefig\(|open\((\w+, )?\"[wxa]")
     writers = {path.name for path in package.rglob("*.py") if writes.search(path.read_text(encoding="utf-8"))}
-    assert writers <= {"outputs.py", "build_folder.py", "image.py"}
+    assert writers <= {"outputs.py", "folder.py", "image.py"}
 
 
 @pytest.mark.parametrize("flag", ["--robot", "--level"])
