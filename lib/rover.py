@@ -1,7 +1,4 @@
-"""The robot, for a team's own program. Every call returns when its work is done. See docs/api.md.
-
-A build leaves out the calls that the program never names, and the modules that only those calls use.
-"""
+"""The robot, for a team's own program. Every call returns when its work is done. See docs/api.md."""
 
 from micropython import const
 

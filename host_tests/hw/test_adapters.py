@@ -8,7 +8,8 @@ import pytest
 from pytest import approx
 
 from host_tests.tools.sim.bench import ROBOTS, at, post
-from posthunt.build.firmware import config_source, firmware_root
+from posthunt.build.config import config_source
+from posthunt.build.firmware import firmware_root
 from posthunt.hubs.profiles import PROFILES
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import LEVELS

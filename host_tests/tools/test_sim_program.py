@@ -72,8 +72,8 @@ def hurried(lines, *flags):
     ("lines", "status", "ended", "cause"),
     [
         (["robot.wait(500)"], 0, "finished", None),
-        (["exit()"], 0, "exit", None),
-        (["exit(1)"], 1, "exit", "gave up at mine.py:4, with exit(1)"),
+        (["raise SystemExit"], 0, "exit", None),
+        (["raise SystemExit(1)"], 1, "exit", "gave up at mine.py:4, with exit(1)"),
         (["import sys", "sys.exit('no arm')"], 1, "exit", "gave up at mine.py:5, with exit('no arm')"),
         (["[][0]"], 1, "error", "mine.py:4: IndexError: list index out of range"),
         (["robot.wait(400_000)", "robot.straight(-5000)"], 1, "cut off", "cut off at mine.py:4"),
@@ -137,8 +137,7 @@ def test_buttons_that_are_unknown_or_never_asked_for_are_named():
     ("line", "words"),
     [
         ("import uselect", "'uselect' is on this hub, but is not simulated"),
-        ("from pybricks.tools import multitask", "'pybricks.tools.multitask' is not simulated"),
-        ("import numpy", "no module named 'numpy' on this hub"),
+        ("import numpy", "mine.py: line 4: no module numpy in Pybricks"),
         ("from lib.control.drive import anything", "the name lib.control.drive is taken"),
         ("from lib.helper import fail; fail()", "helper.py:1: ZeroDivisionError"),
     ],
@@ -147,8 +146,9 @@ def test_an_import_works_or_says_why_not(line, words):
     Path("lib").mkdir()
     Path("lib/helper.py").write_text("def fail(): 1 / 0")
     if "lib.control.drive" in line:
+        Path("lib/control").mkdir()
         Path("lib/control/drive.py").write_text("")
-    assert words in json.loads(sim([line], "--json").stdout)["fault"]
+    assert words in sim([line], "--json").output
 
 
 def test_a_new_origin_moves_the_numbers_and_not_the_path():

@@ -3,6 +3,7 @@
 from micropython import const
 
 from lib.device import Fault
+from lib.log.places import forget_places, place
 from lib.log.recorder import Recorder, word
 
 TYPE_CHECKING = const(0)
@@ -20,19 +21,11 @@ _FRAME_MS = const(20)
 _SHOW_MS = const(30000)
 _FETCH_MS = const(600000)  # time enough to carry the robot to a computer
 
-_line: "int | str" = ""
 _newest: "MoveLog | None" = None
 
 
-def at(line: "int | str") -> "dict[str, None]":
-    """`flash` and `sim` put `**at(12)` into each move on line 12 of a team's source."""
-    global _line
-    _line = line
-    return {}
-
-
 def keep_log() -> None:
-    """`flash` ends a program with this on a hub with no files, where a log lasts only as long as it runs."""
+    """A build ends a program with this on a hub with no files, where a log lasts only as long as it runs."""
     if _newest:
         _newest.hold()
 
@@ -47,6 +40,7 @@ class MoveLog(Recorder):
         robot.chores.append(self.step)
 
     def start(self, name: str) -> None:
+        forget_places()
         self.robot.late_frames = 0
         self.open(name, self.robot.now_ms)
         self.write_mode("program", "started")
@@ -55,8 +49,6 @@ class MoveLog(Recorder):
     def begin(
         self, name: str, arguments: "tuple[object, ...]" = (), goal: "tuple[float | None, ...]" = ()
     ) -> None:
-        global _line
-        line, _line = _line, ""
         self._in_move = False
         if not self.recording or (name == "wait" and arguments[0] < _SHORTEST_WAIT_MS):  # type: ignore[operator]
             return
@@ -66,7 +58,7 @@ class MoveLog(Recorder):
             return
         self._in_move = True
         self.log.write_text(
-            _MOVE, "{}\t{}({})".format(line, name, ", ".join([repr(a) for a in arguments])), 80
+            _MOVE, "{}\t{}({})".format(place(), name, ", ".join([repr(a) for a in arguments])), 80
         )
         if goal:
             self.log.write(_GOAL, "<3H", tuple([word(part) for part in goal]))

@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from posthunt.build.tree import hub_tree
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import LEVELS
 from posthunt.inputs.settings import RobotSpec
@@ -68,13 +67,12 @@ def record(
 ) -> Tape:
     """A run of main.py, or of the team's program at that path."""
     simulation = Simulation(robot, LEVELS[level], seed, arena)
-    sources = {path: module.text for path, module in hub_tree(simulation.spec, program).items()}
     recorder = _Recorder(simulation)
     result = simulation.run(program)
     return Tape(
         simulation.spec,
         robot.hub,
-        sources,
+        {path: module.text for path, module in simulation.firmware.tree.items()},
         simulation.disk,
         recorder.modules,
         recorder.things,

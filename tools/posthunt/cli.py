@@ -9,8 +9,20 @@ import click
 from posthunt import commands
 from posthunt.errors import BadInput, JobFailed
 
+_MODULES = [found.name for found in pkgutil.iter_modules(commands.__path__)]
+
 
 class Commands(click.Group):
+    """Imports only the command that is asked for, so that it starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in _MODULES if self.get_command(ctx, name)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        return getattr(importlib.import_module(f"{commands.__name__}.{cmd_name}"), "command", None)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -26,9 +38,3 @@ class Commands(click.Group):
 @click.version_option(package_name="posthunt")
 def main() -> None:
     """Simulate, calibrate, flash and debug a post-hunting LEGO robot."""
-
-
-for _found in pkgutil.iter_modules(commands.__path__):
-    _module = importlib.import_module(f"{commands.__name__}.{_found.name}")
-    if hasattr(_module, "command"):
-        main.add_command(_module.command, _found.name)

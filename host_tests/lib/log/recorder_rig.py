@@ -1,7 +1,7 @@
 """The real recorder on a scripted robot, with no simulator. It runs on CPython and on MicroPython alike."""
 
 from lib.log.mode_log import ModeLog
-from lib.log.move_log import at
+from lib.log.places import marker
 from lib.position.odometry import Odometry
 from lib.position.pose import Pose
 
@@ -137,11 +137,11 @@ def a_mission(rig):
     log.start("mission")
     rig.robot.pose.reset(200, 300, 0)
     log.declared()
-    for line, name, amount, goal, wheels, outcome in (
-        (7, "straight", 500, (700, 300, 0), (2, 2), "done"),
-        ("arm.py:3", "turn", 90, (None, None, 90), (1, -1), "contact"),
+    for file_name, line, name, amount, goal, wheels, outcome in (
+        ("", 7, "straight", 500, (700, 300, 0), (2, 2), "done"),
+        ("arm.py", 3, "turn", 90, (None, None, 90), (1, -1), "contact"),
     ):
-        at(line)
+        marker(file_name, 0)(line)
         log.begin(name, (amount,), goal)
         rig.wheels = wheels
         rig.wait(1300 if name == "straight" else 300)

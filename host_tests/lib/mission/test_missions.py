@@ -1,4 +1,4 @@
-"""The menu of missions, the example of docs/missions.md, and what a program pays for."""
+"""The menu of missions, and the example of docs/missions.md."""
 
 import json
 import textwrap
@@ -10,7 +10,6 @@ from benchmarks.missions import EXAMPLE, ROWS
 from playback.player import Player
 from playback.tape import record
 from posthunt.build.firmware import firmware_root
-from posthunt.build.unused_calls import trimmed_rover
 from posthunt.cli import main
 from posthunt.inputs.arena import Arena, load_arena
 from posthunt.inputs.levels import LEVELS
@@ -107,24 +106,3 @@ def test_a_program_that_uses_every_call_fits_prime(program, tmp_path):
     everything = run("build", "--out", tmp_path / "all", "--program", program(body))
     least = run("build", "--out", tmp_path / "least", "--program", program("robot.straight(100)"))
     assert least["bytes"] + 8000 < everything["bytes"] < everything["limit_bytes"]
-
-
-@pytest.mark.parametrize(
-    ("text", "kept", "dropped"),
-    [
-        (
-            "robot.turn(9)",
-            ["def turn(", "def _power_for", "lib.mission.course"],
-            ["def turn_to", "lib.mission.attachment"],
-        ),
-        ("f = robot.pressed", ["def pressed"], ["def _course", "lib.mission.course", "lib.mission.lines"]),
-        ("getattr(robot, name)()", ["def motor", "lib.mission.attachment"], []),
-        ("robot.turn(", ["def motor"], []),
-    ],
-)
-def test_a_build_keeps_only_the_calls_that_a_program_can_reach(text, kept, dropped):
-    trimmed = trimmed_rover(ROVER, [text])
-    compiled = "\n".join(line for line in trimmed.splitlines() if not line.startswith("    from"))
-    assert all(part in compiled for part in kept) and not any(part in compiled for part in dropped)
-    assert len(trimmed.splitlines()) == len(ROVER.splitlines())
-    compile(trimmed, "rover.py", "exec")

@@ -181,12 +181,6 @@ def test_a_program_of_2_gb_gets_one_line(posthunt):
     assert result.exit_code == 2 and "will not fit" in result.stderr and result.stderr.count("\n") == 1
 
 
-def test_a_teams_moves_are_marked_with_their_lines_and_the_firmware_is_not(posthunt):
-    small = "from lib.log.move_log import at\nfrom lib.rover import Rover\nRover().turn(90)\n"
-    assert posthunt(f"build {SMALL}", small=small).exit_code == 0
-    assert [path for path, text in contents().items() if b"_posthunt_at(3" in text] == ["main.py"]
-
-
 def test_the_contest_is_not_built_for_a_robot_that_could_not_play_it_but_a_program_is(posthunt):
     Path("ahead.toml").write_text('extends = "ev3"\n[sensors]\nir_facing_deg = 0\n')
     for command in ("build --out out", "flash"):

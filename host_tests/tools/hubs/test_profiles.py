@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from posthunt.build.firmware import config_source, firmware_root, strategies
+from posthunt.build.config import config_source
+from posthunt.build.firmware import firmware_root, strategies
 from posthunt.build.image import compile_tree
 from posthunt.errors import BadInput
 from posthunt.hubs.profiles import PROFILES

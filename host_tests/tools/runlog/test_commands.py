@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from posthunt.build.line_marks import marked
 from posthunt.cli import main
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import LEVELS
@@ -148,10 +147,11 @@ def test_a_program_saves_its_log_on_a_hub_with_files(tmp_path):
 
 
 def test_a_flashed_program_waits_to_send_its_log_from_a_hub_with_no_files(tmp_path):
-    (tmp_path / "mine.py").write_text(DRIVES + marked("", keeps_log=True))
+    (tmp_path / "mine.py").write_text(DRIVES)
     simulation = Simulation(load_robot("ev3"), LEVELS["ideal"], 0, Arena())
     world, console, printed = simulation.world, simulation.console, bytearray()
     console.listener = printed.extend
+    del simulation.firmware.on_load["lib.log.move_log"]  # so nobody dismisses it at once
     world.at(15_000, lambda: console.typed.extend(b"L"))  # long after the last move
     world.at(16_000, world.press)
     assert simulation.run(tmp_path / "mine.py").ended == "finished"

@@ -1,16 +1,13 @@
 """A program's log: its moves, their lines, and a path that a `reset` does not break."""
 
-import ast
 import subprocess
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from host_tests.lib.log.recorder_rig import Rig, a_mission
-from lib import moves
 from lib.device import Fault
-from posthunt.build.line_marks import marked
+from lib.log.move_log import MoveLog
 from posthunt.runlog.origins import Pose, find_origins
 from posthunt.runlog.reader import parse_log
 
@@ -18,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[3]
 
 
 def test_each_move_comes_back_with_its_line_goal_outcome_and_end():
-    log = parse_log(a_mission(Rig(kind=moves.MoveLog)), "the rig")
+    log = parse_log(a_mission(Rig(kind=MoveLog)), "the rig")
     assert [move[:5] for move in log.moves] == [
         (0, "7", "straight(500)", (700, 300, 0), "done"),
         (1.3, "arm.py:3", "turn(90)", (None, None, 90), "contact"),
@@ -37,7 +34,7 @@ def test_each_move_comes_back_with_its_line_goal_outcome_and_end():
     ],
 )
 def test_a_move_that_an_error_ends_has_no_outcome(error, ending, fault):
-    rig = Rig(kind=moves.MoveLog)
+    rig = Rig(kind=MoveLog)
     rig.recorder.start("program")
     rig.recorder.begin("straight", (100,))
     rig.wait(400)
@@ -47,7 +44,7 @@ def test_a_move_that_an_error_ends_has_no_outcome(error, ending, fault):
 
 
 def test_a_move_whose_error_was_caught_ends_where_the_next_begins():
-    rig = Rig(kind=moves.MoveLog)
+    rig = Rig(kind=MoveLog)
     rig.recorder.start("program")
     for name in ("straight", "turn"):
         rig.recorder.begin(name, (100,))
@@ -58,7 +55,7 @@ def test_a_move_whose_error_was_caught_ends_where_the_next_begins():
 
 
 def test_a_flood_of_moves_costs_no_sample_of_a_match_and_is_counted():
-    rig = Rig(kind=moves.MoveLog)
+    rig = Rig(kind=MoveLog)
     rig.recorder.start("program")
     for _ in range(1500):
         for name, amount, duration_ms in (("turn", 1, 80), ("wait", 20, 20)):
@@ -72,57 +69,16 @@ def test_a_flood_of_moves_costs_no_sample_of_a_match_and_is_counted():
     assert "moves are left out" in log.warnings()[0]
 
 
-@pytest.mark.parametrize(
-    ("source", "lines"),
-    [
-        ("robot.turn(1)\nfor _ in 'ab':\n    robot.wait_for_button()", [1, 3, 3]),
-        ('\ufeff"""é"""\r\nx = "走"; robot.turn(1); robot.turn((2),)\r\n', [2, 2]),
-        ("import math\nrobot.turn(\n    (1),  # a comment, (\n)\nrobot.turn(\n    1  # one, two\n)", [2, 5]),
-        ("def inner():\n    robot.turn(1)\n\nx = 0\nrobot.turn(inner(), speed=(1, 2))", [2, 5]),
-        ("x = 0\nrobot.turn(**{})\nrobot.turn(n for n in ())\nrobot.turn(*[1])", ["", "", 4]),
-        ("try:\n    robot.turn(1)\nfinally:\n    pass", [""]),
-    ],
-    ids=["loop", "as saved", "over lines", "nested", "stars", "no place for the import"],
-)
-def test_a_marked_program_makes_the_same_calls_and_each_knows_its_line(source, lines):
-    def play(text):
-        calls = []
-
-        def move(*args, **keywords):
-            calls.append((moves._line, len(args), keywords))
-            moves._line = ""
-
-        exec(text, {"robot": SimpleNamespace(turn=move, wait_for_button=move)})
-        return calls
-
-    calls = play(marked(source.encode()))
-    assert [call[0] for call in calls] == lines
-    assert [call[1:] for call in calls] == [call[1:] for call in play(source.encode())]
-    assert ast.parse(marked(source)).body[-1].end_lineno == ast.parse(source.encode()).body[-1].end_lineno
-
-
-def test_a_helper_of_functions_alone_names_its_file():
-    names = {}
-    exec(marked("def go(robot):\n    return robot.turn(1)  # no line end", "arm.py"), names)
-    assert names["go"](SimpleNamespace(turn=lambda _: moves._line)) == "arm.py:2"
-    moves.at("")
-
-
-def test_source_that_cannot_be_read_is_left_for_the_compiler():
-    assert [marked(source) for source in (b"robot.turn(", b"\xff")] == [b"robot.turn(", b"\xff"]
-
-
-def test_real_micropython_runs_a_marked_program_and_writes_the_same_log(micropython, tmp_path):
-    script = f"import sys; sys.path[:0] = [{str(ROOT)!r}, {str(ROOT / 'host_tests' / 'lib')!r}]\n" + marked(
+def test_real_micropython_writes_the_same_log(micropython, tmp_path):
+    script = f"import sys; sys.path[:0] = [{str(ROOT)!r}, {str(ROOT / 'host_tests' / 'lib' / 'log')!r}]\n" + (
         "from recorder_rig import Rig, a_mission\n"
         "from lib.log.move_log import MoveLog\n"
         "rig = Rig(kind=MoveLog)\n"
-        "rig.wait(duration_ms=0)\n"
         "with open('run.phlog', 'wb') as file: file.write(a_mission(rig))"
     )
     subprocess.run([micropython, "-c", script], cwd=tmp_path, check=True)
     theirs = parse_log((tmp_path / "run.phlog").read_bytes(), "theirs")
-    assert theirs.moves == parse_log(a_mission(Rig(kind=moves.MoveLog)), "ours").moves
+    assert theirs.moves == parse_log(a_mission(Rig(kind=MoveLog)), "ours").moves
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import ast
 import pytest
 
 from host_tests.tools.sim.bench import ROBOTS, post
-from posthunt.build.firmware import config_source, firmware_root
+from posthunt.build.config import config_source
+from posthunt.build.firmware import firmware_root
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import LEVELS
 from posthunt.sim.simulation import Simulation
@@ -46,7 +47,7 @@ def test_imports_run_one_way_and_only_the_adapters_know_a_vendor(layer):
 @pytest.mark.parametrize("module", ["posthunt.sim.world.world", "tools.posthunt.arena", "inspect", "pymunk"])
 def test_simulated_firmware_cannot_import_the_hosts_modules(tmp_path, robot, module):
     program = tmp_path / "program.py"
-    program.write_text(f"from {module} import __name__")
+    program.write_text(f"__import__({module!r}, None, None, ['x'])")
     result = Simulation(ROBOTS[robot], LEVELS["ideal"], 0).run(program)
     assert f"no module named '{module}'" in result.fault
 
@@ -76,7 +77,7 @@ def test_nothing_that_running_firmware_holds_is_part_of_the_world(robot):
     held_by([simulation.runner, *simulation.firmware.modules.values()], seen)
     assert id(simulation.robot.hub) in seen
     homes = {type(thing).__module__ for thing in seen.values()}
-    assert [home for home in homes if home.startswith("posthunt") and ".standins." not in home] == []
+    assert [home for home in homes if home.startswith("posthunt.") and ".sim.hub." not in home] == []
 
 
 def test_the_robot_is_told_an_arenas_order_and_nothing_else_of_the_run():

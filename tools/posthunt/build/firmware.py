@@ -1,15 +1,8 @@
-"""Finds the firmware's source, and supplies the modules of it that differ from robot to robot."""
+"""Finds the firmware's source."""
 
 import ast
-import json
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from posthunt.errors import BadInput
-
-if TYPE_CHECKING:
-    from posthunt.inputs.settings import RobotSpec
 
 PACKAGES = ("lib", "modes", "hw")
 CONFIG_MODULE = "hw.config"
@@ -31,25 +24,8 @@ def path_of(module: str) -> str:
     return module.replace(".", "/") + ".py"
 
 
-def supplied_source(robot: "RobotSpec", module: str) -> str | None:
-    """The text that `build` and `sim` supply for this module, or None if it comes from its own file."""
-    if module == CONFIG_MODULE:
-        return config_source(robot)
-    if module == MENU_MODULE and not robot.profile.hunts:
-        return (firmware_root() / path_of(WORKSHOP_MODULE)).read_text(encoding="utf-8")
-    return None
-
-
-def teams_file(module: str, folder: Path | None) -> Path | None:
-    """The file beside a team's program that is this module. They may have their own lib/, of other names."""
-    path = path_of(module)
-    if folder is None or not (folder / path).is_file():
-        return None
-    if not (module.partition(".")[0] in PACKAGES and (firmware_root() / path).is_file()):
-        return folder / path
-    if (folder / path_of(CONFIG_MODULE)).is_file():
-        return None  # the program lies in a checkout or a build, whose copy of the firmware may be old
-    raise BadInput(f"{folder / path}: the name {module} is taken by the firmware; rename this file")
+def is_firmware(module: str) -> bool:
+    return module.partition(".")[0] in PACKAGES and (firmware_root() / path_of(module)).is_file()
 
 
 def strategies() -> tuple[str, ...]:
@@ -81,38 +57,3 @@ def _programs(root: Path, menu: str) -> list[str]:
                     ) if any(alias.name == target for alias in line.names):
                         names.append(name)
     return names
-
-
-def config_source(robot: "RobotSpec") -> str:
-    """The text of hw/config.py for this robot."""
-    lines = [
-        '"""Names the hub\'s adapter and holds the settings. `posthunt build` writes it anew."""',
-        "",
-        f"from hw.{robot.hub} import Hub as Hub",
-        "",
-        "",
-        "class Settings:",
-        f"    robot = {_literal(robot.extends)}",
-        f"    highest_number = {robot.highest_number}",
-    ]
-    for table_name, table in robot.tables().items():
-        lines += ["", f"    # {table_name}"]
-        if table_name == "ports":
-            lines.append("    ports = {")
-            lines += [f'        "{part}": {_literal(port)},' for part, port in table if port]
-            lines.append("    }")
-            lines.append(f"    motors = {json.dumps(robot.motors)}  # type: dict[str, str]")
-            lines.append("    kinds = {")
-            lines += [f"        {_literal(part)}: {_literal(kind)}," for part, kind in robot.kinds().items()]
-            lines.append("    }")
-            continue
-        for name, value in table:
-            if name == "order":
-                lines.append(f"    order = {[] if value == 'any' else value}  # empty for any order")
-            else:
-                lines.append(f"    {name} = {_literal(value)}")
-    return "\n".join(lines) + "\n"
-
-
-def _literal(value: Any) -> str:
-    return json.dumps(value) if isinstance(value, str) else repr(value)

@@ -8,10 +8,13 @@ later one gets a number.
 import ast
 import builtins
 from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import count
 from typing import Any
 
-JOINED = "lib.joined"
+from posthunt.build.module import Module, compiled_statements
+
+JOINED = "posthunt_firmware"
 
 _HEADING = '''"""The firmware's modules, which `posthunt build` has joined to save room."""
 
@@ -28,10 +31,23 @@ _SCOPES = (
 )
 
 
-class Joined:
+@cache
+def join(sources: tuple[tuple[str, str], ...]) -> Module:
+    """Each source is a module's name and text."""
+    joiner = _Joiner(dict(sources))
+    return Module(f"{JOINED}.py", joiner.text, parts=joiner.globals)
+
+
+def forwarding_text(part: Mapping[str, str], names: set[str]) -> str:
+    """In place of a module that code outside imports. A name that it never had is left to fail there."""
+    wanted = [name for name in part if name in names or ("*" in names and not name.startswith("_"))]
+    return "".join(f"from {JOINED} import {part[name]} as {name}\n" for name in wanted)
+
+
+class _Joiner:
     def __init__(self, sources: Mapping[str, str]):
         self._modules = modules = {name: _without_type_checking(text) for name, text in sources.items()}
-        self._globals: dict[str, dict[str, str]] = {}  # of each module: what each is called once joined
+        self.globals: dict[str, dict[str, str]] = {}  # of each module: what each is called once joined
         self._taken = set(vars(builtins)) | {"const"}
         self._locals = {name for syntax in modules.values() for name in _all_local_names(syntax)}
         self._order: list[str] = []
@@ -42,15 +58,9 @@ class Joined:
     def _join(self) -> str:
         parts = [_HEADING]
         for name in self._order:
-            renamed = _Renamer(self, self._globals[name]).visit(self._modules[name])
+            renamed = _Renamer(self, self.globals[name]).visit(self._modules[name])
             parts.append(f"# {name}\n{ast.unparse(renamed)}\n")
         return "\n\n".join(parts)
-
-    def forwarding_text(self, module: str, names: set[str]) -> str:
-        """In place of a module that code outside imports. A name that it never had is left to fail there."""
-        known = self._globals[module]
-        wanted = [name for name in known if name in names or ("*" in names and not name.startswith("_"))]
-        return "".join(f"from {JOINED} import {known[name]} as {name}\n" for name in wanted)
 
     def imported_by(self, node: ast.AST) -> dict[str, str] | None:
         """The names that an import between joined modules gives. None for any other node."""
@@ -63,8 +73,8 @@ class Joined:
 
     def _name_globals(self, module: str) -> dict[str, str]:
         """What a module imports is named first, and so comes before it."""
-        if module not in self._globals:
-            names = self._globals[module] = {}
+        if module not in self.globals:
+            names = self.globals[module] = {}
             own = set()
             for node in _in_scope(self._modules[module]):
                 if (imported := self.imported_by(node)) is not None:
@@ -80,11 +90,11 @@ class Joined:
                         names[name] = next(free) if name in self._taken else name
                         self._taken.add(names[name])
             self._order.append(module)
-        return self._globals[module]
+        return self.globals[module]
 
 
 class _Renamer(ast.NodeTransformer):
-    def __init__(self, joined: Joined, names: dict[str, str]):
+    def __init__(self, joined: _Joiner, names: dict[str, str]):
         self._joined = joined
         self._names = self._for_functions = names  # a method does not see its class's names
         self._locals: set[str] = set()
@@ -182,9 +192,11 @@ def _all_local_names(module: ast.Module) -> set[str]:
 
 def _without_type_checking(source: str) -> ast.Module:
     """And without annotations, which name what only the type checker knows."""
-    lines = source.split("\n")
-    dropped = ("from micropython import const", "TYPE_CHECKING = ", "if TYPE_CHECKING:")
-    body = [line for line in ast.parse(source).body if not lines[line.lineno - 1].startswith(dropped)]
+    body = [
+        line
+        for line in compiled_statements(ast.parse(source))
+        if not (isinstance(line, ast.ImportFrom) and ast.unparse(line) == "from micropython import const")
+    ]
     for node in (node for line in body for node in ast.walk(line)):
         if isinstance(node, ast.arg):
             node.annotation = None

@@ -8,6 +8,8 @@ import ast
 import operator
 from collections.abc import Collection, Iterator
 
+from posthunt.build.module import Module, compiled_statements
+from posthunt.build.reading import bound_name
 from posthunt.hubs.dialects import Dialect
 from posthunt.hubs.profiles import profile_of
 
@@ -15,41 +17,39 @@ SMALL_INT = 2**30
 _FOLDED = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 
 
+def check_language(modules: Collection[Module], hub: str) -> None:
+    nodes = (node for module in modules for node in ast.walk(module.syntax))
+    own_methods = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)}
+    for module in modules:
+        if found := problems(module.syntax, hub, own_methods):
+            line, problem = found[0]
+            more = f" (and {len(found) - 1} more in this file)" if len(found) > 1 else ""
+            raise module.refusal(line, problem + more)
+
+
 def problems(syntax: ast.Module, hub: str, own_methods: Collection[str] = ()) -> list[tuple[int, str]]:
     """Line and description of each. `own_methods` are the program's own, whatever else has those names."""
     dialect = profile_of(hub).dialect
-    nodes = list(compiled_nodes(syntax))
-    own_names = {name for node in nodes if (name := _bound_name(node))}
+    nodes = list(_compiled_nodes(syntax))
+    own_names = {name for node in nodes if (name := bound_name(node))}
     found = set()
     for node in nodes:
         line = getattr(node, "lineno", 0)
         if lack := _lack(node, dialect, own_names, own_methods):
             found.add((line, f"{dialect.name} has no {lack}"))
-        elif _is_bad_import(node):
+        elif _is_bad_import(node, dialect):
             found.add((line, "the hubs only accept the form 'from a.b import name'"))
     return sorted(found)
 
 
-def compiled_nodes(syntax: ast.Module) -> Iterator[ast.AST]:
-    """Every node but those that mpy-cross drops: annotations, and what `TYPE_CHECKING = const(0)` guards."""
-    guarded = any(
-        isinstance(line, ast.Assign) and _is_guard(line.targets[0]) and ast.unparse(line.value) == "const(0)"
-        for line in syntax.body
-    )
-    waiting: list[ast.AST] = [syntax]
+def _compiled_nodes(syntax: ast.Module) -> Iterator[ast.AST]:
+    """Every node but those that mpy-cross drops, such as annotations."""
+    waiting: list[ast.AST] = list(compiled_statements(syntax))
     while waiting:
         node = waiting.pop()
         yield node
-        if guarded and isinstance(node, ast.If) and _is_guard(node.test):
-            children: list[ast.AST] = list(node.orelse)
-        else:
-            ignored = (getattr(node, "annotation", None), getattr(node, "returns", None))
-            children = [child for child in ast.iter_child_nodes(node) if child not in ignored]
-        waiting += reversed(children)
-
-
-def _is_guard(node: ast.AST) -> bool:
-    return isinstance(node, ast.Name) and node.id == "TYPE_CHECKING"
+        ignored = (getattr(node, "annotation", None), getattr(node, "returns", None))
+        waiting += [child for child in ast.iter_child_nodes(node) if child not in ignored]
 
 
 def _lack(
@@ -84,21 +84,10 @@ def _lack(
     return None
 
 
-def _is_bad_import(node: ast.AST) -> bool:
+def _is_bad_import(node: ast.AST, dialect: Dialect) -> bool:
     if isinstance(node, ast.Import):
-        return any("." in alias.name for alias in node.names)
+        return any("." in alias.name and alias.name not in dialect.modules for alias in node.names)
     return isinstance(node, ast.ImportFrom) and node.level > 0
-
-
-def _bound_name(node: ast.AST) -> str | None:
-    match node:
-        case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name) | ast.ClassDef(name=name):
-            return name
-        case ast.FunctionDef(name=name):
-            return name
-        case ast.alias(name=name, asname=other_name):
-            return other_name or name
-    return None
 
 
 def _constant_integer(node: ast.AST, depth: int = 4) -> int | None:

@@ -1,152 +1,74 @@
-"""The source tree for one hub: a program, and every module that its imports lead to."""
+"""The tree that `sim`, `build` and `flash` share: a program, and every module that its imports lead to."""
 
-import ast
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
-from posthunt.build.firmware import PACKAGES, firmware_root, path_of, supplied_source, teams_file
-from posthunt.build.joining import JOINED, Joined
-from posthunt.build.language import compiled_nodes, problems
-from posthunt.build.line_marks import marked
-from posthunt.build.unused_calls import ROVER_MODULE, trimmed_rover
+from posthunt.build.config import supplied_source
+from posthunt.build.edits import at_the_start, edited
+from posthunt.build.firmware import CONFIG_MODULE, firmware_root, is_firmware, path_of
+from posthunt.build.joining import JOINED, forwarding_text, join
+from posthunt.build.language import check_language
+from posthunt.build.line_marks import PLACES_MODULE, marker_code, marks
+from posthunt.build.module import MAIN, Module, Tree, name_of, read_module
+from posthunt.build.reading import TeamsCode
+from posthunt.build.team import is_plain, teams_modules
 from posthunt.errors import BadInput
 from posthunt.inputs.settings import RobotSpec
 
-MAIN = "main.py"
-_ROVER = path_of(ROVER_MODULE)
-_MOVE_LOG = "lib/log/move_log.py"
-MOST_SOURCE_CHARACTERS = 1_000_000
+_KEEP_LOG = "\nfrom lib.log.move_log import keep_log as _posthunt_keep_log; _posthunt_keep_log()\n"
 
 
-@dataclass(frozen=True)
-class Module:
-    origin: str  # the file that messages name
-    text: str
-    syntax: ast.Module
-    is_a_file: bool = False  # and not text that the build supplied
-    is_teams: bool = False
+def hub_tree(robot: RobotSpec, program: Path | None = None) -> Tree:
+    """What goes to the hub. Raises BadInput at the first thing in a team's code that it could not run."""
+    tree = source_tree(robot, program)
+    return _with_firmware_joined(tree) if robot.profile.joins_firmware else tree
 
 
-def source_tree(robot: RobotSpec, program: Path | None = None) -> dict[str, Module]:
-    """Each module by its path on the hub. Raises BadInput at the first thing that this hub could not run."""
-    main = read_module(program, is_teams=True) if program else read_module(firmware_root() / MAIN)
-    folder = program.parent if program else None
-    tree = _follow_imports({MAIN: main}, robot, folder)
-    if _ROVER in tree and not any(
-        ROVER_MODULE in _names_imported(m) for m in tree.values() if not m.is_teams
-    ):
-        text = trimmed_rover(tree[_ROVER].text, [module.text for module in tree.values() if module.is_teams])
-        rover = replace(tree[_ROVER], text=text, syntax=ast.parse(text))
-        tree = _follow_imports(tree | {_ROVER: rover}, robot, folder)
-    _check_language(tree, robot.hub)
-    if _MOVE_LOG in tree:
-        has_files = robot.profile.dialect.has_files
-        tree |= {path: _marked(path, module, has_files) for path, module in tree.items() if module.is_teams}
+def source_tree(robot: RobotSpec, program: Path | None = None) -> Tree:
+    """The same, with the firmware still in its own modules."""
+    if program is None:
+        return _with_imports({MAIN: read_module(firmware_root() / MAIN)}, robot, firmware_root())
+    dialect = robot.profile.dialect
+    teams = {
+        path: each for path, each in teams_modules(program).items() if name_of(path) not in dialect.modules
+    }
+    tree = _with_imports(teams, robot, program.parent)
+    return dict(_checked_and_marked(tuple(tree.items()), robot.hub, dialect.has_files))
+
+
+def firmware_module(robot: RobotSpec, name: str) -> Module | None:
+    if (supplied := supplied_source(robot, name)) is not None:
+        return Module(path_of(name), supplied)
+    return read_module(firmware_root() / path_of(name)) if is_firmware(name) else None
+
+
+def _with_imports(own: Tree, robot: RobotSpec, folder: Path) -> Tree:
+    dialect = robot.profile.dialect
+    is_lenient = is_plain(own)  # as Pybricks' own tools are, with an import that may never run
+    for path, module in own.items():
+        if name_of(path) == JOINED or (is_firmware(name_of(path)) and not is_lenient):
+            raise BadInput(
+                f"{module.origin}: the name {name_of(path)} is taken by the firmware; rename this file"
+            )
+    tree, waiting = dict(own), list(own.values())
+    while waiting:
+        module = waiting.pop()
+        for name, _, line, is_optional, is_certain in module.imports:
+            path = path_of(name)
+            if path == MAIN:
+                raise module.refusal(line, "main is the program's own name on the hub")
+            if path in tree or name in dialect.modules:
+                continue
+            if found := firmware_module(robot, name):
+                tree[path] = found
+                waiting.append(found)
+            elif is_certain if is_lenient else not is_optional:
+                raise module.refusal(line, _why_missing(name, folder, dialect.name))
     return dict(sorted(tree.items()))
 
 
-def hub_tree(robot: RobotSpec, program: Path | None = None) -> dict[str, Module]:
-    """The source tree as it goes to the hub. Where room is short, the firmware's modules are joined."""
-    tree = source_tree(robot, program)
-    outside = {path: module for path, module in tree.items() if module.is_teams or path == MAIN}
-    parts = {
-        path.removesuffix(".py").replace("/", "."): tree[path].text for path in tree if path not in outside
-    }
-    if not robot.profile.joins_firmware or not parts:
-        return tree
-    joined = Joined(parts)
-    texts = {JOINED: joined.text}
-    for name in parts:
-        if wanted := {each for module in outside.values() for each in _names_imported(module).get(name, ())}:
-            texts[name] = joined.forwarding_text(name, wanted)
-    made = {path_of(name): parse_module(text, path_of(name)) for name, text in texts.items()}
-    return dict(sorted((outside | made).items()))
-
-
-def _names_imported(module: Module) -> dict[str, set[str]]:
-    """By the module that they come from."""
-    names: dict[str, set[str]] = {}
-    for node in compiled_nodes(module.syntax):
-        if isinstance(node, ast.ImportFrom) and node.module:
-            names.setdefault(node.module, set()).update(alias.name for alias in node.names)
-    return names
-
-
-def _follow_imports(known: dict[str, Module], robot: RobotSpec, folder: Path | None) -> dict[str, Module]:
-    """From main.py on. A module that is `known` is not read again."""
-    dialect = robot.profile.dialect
-    tree = {MAIN: known[MAIN]}
-    waiting = [tree[MAIN]]
-    while waiting:
-        module = waiting.pop()
-        for name, line, optional in _imports(module.syntax):
-            path = path_of(name)
-            if path == MAIN:
-                raise BadInput(f"{module.origin}: line {line}: main is the program's own name on the hub")
-            if path in tree or name in dialect.modules:
-                continue
-            if found := known.get(path) or _find(name, robot, folder):
-                tree[path] = found
-                waiting.append(found)
-            elif not optional:
-                raise BadInput(f"{module.origin}: line {line}: {_why_missing(name, folder, dialect.name)}")
-    return tree
-
-
-def _find(name: str, robot: RobotSpec, folder: Path | None) -> Module | None:
-    if file := teams_file(name, folder):
-        return read_module(file, is_teams=True)
-    if (supplied := supplied_source(robot, name)) is not None:
-        return parse_module(supplied, path_of(name))
-    file = firmware_root() / path_of(name)
-    return read_module(file) if name.partition(".")[0] in PACKAGES and file.is_file() else None
-
-
-def _marked(path: str, module: Module, has_files: bool) -> Module:
-    """With the line of each move, for the log."""
-    text = str(marked(module.text, "" if path == MAIN else path, keeps_log=path == MAIN and not has_files))
-    return replace(module, text=text, syntax=ast.parse(text))
-
-
-def read_module(path: Path, is_teams: bool = False) -> Module:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MOST_SOURCE_CHARACTERS + 1)
-    except UnicodeDecodeError as error:
-        raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8") from error
-    if len(text) > MOST_SOURCE_CHARACTERS:
-        raise BadInput(f"{path} will not fit on a hub: it has over {MOST_SOURCE_CHARACTERS:,} characters.")
-    return replace(parse_module(text, str(path)), is_a_file=True, is_teams=is_teams)
-
-
-def parse_module(text: str, origin: str) -> Module:
-    try:
-        return Module(origin, text, ast.parse(text))
-    except SyntaxError as error:
-        raise BadInput(f"{origin}: line {error.lineno or 1}: {error.msg}") from error
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise BadInput(f"{origin}: cannot be read as Python: {error}") from error
-
-
-def _imports(syntax: ast.Module) -> Iterator[tuple[str, int, bool]]:
-    """Name, line and whether the module copes without it. Relative imports are left to the language check."""
-    optional = {
-        inner
-        for node in ast.walk(syntax)
-        if isinstance(node, ast.Try)
-        and any(handler.type and "ImportError" in ast.unparse(handler.type) for handler in node.handlers)
-        for inner in ast.walk(node)
-    }
-    for node in compiled_nodes(syntax):
-        if isinstance(node, ast.Import):
-            yield from ((alias.name, node.lineno, node in optional) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module, node.lineno, node in optional
-
-
-def _why_missing(name: str, folder: Path | None, dialect: str) -> str:
-    folder = folder or firmware_root()
+def _why_missing(name: str, folder: Path, dialect: str) -> str:
     if any((place / name.replace(".", "/")).is_dir() for place in (folder, firmware_root())):
         return f"{name} is a folder; the hubs only accept the form 'from {name}.module import name'"
     hint = ""
@@ -157,15 +79,54 @@ def _why_missing(name: str, folder: Path | None, dialect: str) -> str:
     return f"no module {name} in {dialect} or in {folder.resolve()}{hint}"
 
 
-def _check_language(tree: dict[str, Module], hub: str) -> None:
-    own_methods = {
-        node.name
-        for module in tree.values()
-        for node in ast.walk(module.syntax)
-        if isinstance(node, ast.FunctionDef)
-    }
-    for module in tree.values():
-        if found := problems(module.syntax, hub, own_methods):
-            line, problem = found[0]
-            more = f" (and {len(found) - 1} more in this file)" if len(found) > 1 else ""
-            raise BadInput(f"{module.origin}: line {line}: {problem}{more}")
+@lru_cache(maxsize=4)  # a campaign asks for every run
+def _checked_and_marked(modules: tuple[tuple[str, Module], ...], hub: str, has_files: bool) -> Tree:
+    """A program that uses no `Rover` stays as it is, but for its name where a launcher imports it."""
+    tree = dict(modules)
+    teams = {path: module for path, module in tree.items() if module.is_teams}
+    if not is_plain(teams):
+        check_language(teams.values(), hub)
+    code = TeamsCode(teams)
+    is_logged = path_of(PLACES_MODULE) in tree
+    all_marks = marks(code) if is_logged else {}
+    for path, depth in _import_depths(teams).items():
+        module = tree[path]
+        edits = all_marks.get(module.syntax, [])
+        opening = [marker_code("" if path == MAIN else path, depth)] if edits else []
+        if path == MAIN and has_files and "__name__" in module.text:
+            opening.append('__name__ = "__main__"')
+        if opening:
+            edits = [at_the_start(module.syntax, "; ".join(opening)), *edits]
+        ending = _KEEP_LOG if path == MAIN and is_logged and not has_files else ""
+        tree[path] = replace(module, text=edited(module.text, edits) + ending)
+    return tree
+
+
+def _import_depths(tree: Tree) -> dict[str, int]:
+    """By the longest way from the main file, so that a helper lies below all the files that use it."""
+    depths: dict[str, int] = {}
+
+    def visit(path: str, importers: tuple[str, ...]) -> None:
+        if path in tree and path not in importers and len(importers) > depths.get(path, -1):
+            depths[path] = len(importers)
+            for each in tree[path].imports:
+                visit(path_of(each.module), (*importers, path))
+
+    visit(MAIN, ())
+    return depths
+
+
+def _with_firmware_joined(tree: Tree) -> Tree:
+    """The settings stay apart. What is imported from outside is forwarded from its usual place."""
+    apart = (MAIN, path_of(CONFIG_MODULE))
+    outside = {path: module for path, module in tree.items() if module.is_teams or path in apart}
+    parts = tuple((name_of(path), module.text) for path, module in tree.items() if path not in outside)
+    if not parts:
+        return tree
+    joined = join(parts)
+    imports = [each for module in outside.values() for each in module.imports if each.module in joined.parts]
+    made = {path_of(JOINED): joined}
+    for name in {each.module for each in imports}:
+        wanted = {wanted for each in imports if each.module == name for wanted in each.names}
+        made[path_of(name)] = Module(path_of(name), forwarding_text(joined.parts[name], wanted))
+    return dict(sorted((outside | made).items()))

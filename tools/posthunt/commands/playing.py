@@ -45,7 +45,7 @@ def checked_arena(
     if presses and not program:
         raise BadInput("--buttons is for a --program; choose a strategy with --strategy")
     if program:
-        check_program(program)
+        check_program(robot, program)
     else:
         require_hunt(robot)
     arena = load_arena(arena_file, robot) if arena_file else Arena() if is_empty else None

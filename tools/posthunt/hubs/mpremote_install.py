@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 
 from posthunt.build.folder import MANIFEST, read_manifest
 from posthunt.build.image import CODE_FOLDER, LAUNCHER_MARK
-from posthunt.build.tree import MAIN
+from posthunt.build.module import MAIN
 from posthunt.errors import JobFailed
 from posthunt.hubs.mpremote_link import MpremoteLink
 

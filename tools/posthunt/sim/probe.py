@@ -10,7 +10,7 @@ from posthunt.sim.hub.processor import Stop
 from posthunt.sim.world.world import World
 
 Pose = tuple[float, float, float]
-Wait = Literal["start", "pause", "menu"]  # why a team's program waits for a button
+Wait = Literal["start", "pause", "menu", "log"]  # why a team's program waits for a button
 
 
 class ModeChange(NamedTuple):
@@ -36,6 +36,7 @@ class Probe:
         firmware.on_load["lib.position.pose"] = lambda module: self._watch_pose(module.Pose)
         firmware.on_load["lib.runner"] = lambda module: self._watch_runner(module.Runner)
         firmware.on_load["lib.rover"] = lambda module: self._watch_rover(module.Rover)
+        firmware.on_load["lib.log.move_log"] = self._watch_last_wait
 
     def pose(self) -> Pose | None:
         """Where the firmware believes that it is."""
@@ -120,6 +121,15 @@ class Probe:
 
         rover_class.__enter__, rover_class.__exit__ = note_and_enter, note_and_leave
         rover_class.wait_for_button = note_and_wait
+
+    def _watch_last_wait(self, module: Any) -> None:
+        keep_log = module.keep_log
+
+        def note_and_keep() -> None:
+            self.on_wait("log")
+            keep_log()
+
+        module.keep_log = note_and_keep
 
     def _watch_pose(self, pose_class: Any) -> None:
         reset = pose_class.reset

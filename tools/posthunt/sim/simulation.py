@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from posthunt.build.tree import hub_tree
 from posthunt.inputs.arena import Arena, random_arena
 from posthunt.inputs.levels import Level
 from posthunt.inputs.settings import RobotSpec
@@ -23,6 +24,7 @@ SAMPLE_MS = 100
 TICK_MS = 4
 _READY_READS = 10  # of the buttons, after which the firmware is taken to be waiting for one
 _REACTION_MS = 1000  # of the person at the robot
+_GLANCE_MS = 50  # before they let an ended program go, whose log the simulator has already
 
 
 class Simulation:
@@ -66,13 +68,15 @@ class Simulation:
     def run(self, program: Path | None = None) -> Result:
         """Plays main.py, or a user's program."""
         world = self.world
+        if not self.firmware.tree:
+            self.firmware.install(hub_tree(self.spec, program))
         world.on_button_read = self._count_button_read
         world.every(SAMPLE_MS, SAMPLE_MS, self._sample)
         self.probe.on_wait = self._answer
         ending = Ending("finished")
         try:
             try:
-                self.firmware.run(program)
+                self.firmware.run()
             finally:
                 world.processor.switch_off()
         except Stop as stop:
@@ -111,6 +115,9 @@ class Simulation:
         world, button = self.world, "centre"
         if world.judge.started_ms is None:
             return  # the operator starts the run
+        if wait == "log":
+            world.at(world.now_ms + _GLANCE_MS, world.press)
+            return
         if wait != "start" and self.presses_left is not None:
             if self.presses_left:
                 button = self.presses_left.popleft()

@@ -13,7 +13,7 @@ from posthunt.sim.hub.costs import COMPREHENSIONS, IN_A_RUN, LAP, Function, Scop
 
 METER = "<meter>"  # its name among the built-ins, which no program can spell
 
-_ENDS_A_RUN = (ast.Return, ast.Break, ast.Continue, ast.Raise, ast.Yield, ast.YieldFrom)
+_ENDS_A_RUN = (ast.Return, ast.Break, ast.Continue, ast.Raise, ast.Yield, ast.YieldFrom, ast.Await)
 Node = TypeVar("Node", bound=ast.AST)
 
 

@@ -1,0 +1,51 @@
+"""The modules of the firmware that differ from robot to robot."""
+
+import json
+from typing import Any
+
+from posthunt.build.firmware import CONFIG_MODULE, MENU_MODULE, WORKSHOP_MODULE, firmware_root, path_of
+from posthunt.inputs.settings import RobotSpec
+
+
+def supplied_source(robot: RobotSpec, module: str) -> str | None:
+    """The text that `build` and `sim` supply for this module, or None if it comes from its own file."""
+    if module == CONFIG_MODULE:
+        return config_source(robot)
+    if module == MENU_MODULE and not robot.profile.hunts:
+        return (firmware_root() / path_of(WORKSHOP_MODULE)).read_text(encoding="utf-8")
+    return None
+
+
+def config_source(robot: RobotSpec) -> str:
+    """The text of hw/config.py for this robot."""
+    lines = [
+        '"""Names the hub\'s adapter and holds the settings. `posthunt build` writes it anew."""',
+        "",
+        f"from hw.{robot.hub} import Hub as Hub",
+        "",
+        "",
+        "class Settings:",
+        f"    robot = {_literal(robot.extends)}",
+        f"    highest_number = {robot.highest_number}",
+    ]
+    for table_name, table in robot.tables().items():
+        lines += ["", f"    # {table_name}"]
+        if table_name == "ports":
+            lines.append("    ports = {")
+            lines += [f'        "{part}": {_literal(port)},' for part, port in table if port]
+            lines.append("    }")
+            lines.append(f"    motors = {json.dumps(robot.motors)}  # type: dict[str, str]")
+            lines.append("    kinds = {")
+            lines += [f"        {_literal(part)}: {_literal(kind)}," for part, kind in robot.kinds().items()]
+            lines.append("    }")
+            continue
+        for name, value in table:
+            if name == "order":
+                lines.append(f"    order = {[] if value == 'any' else value}  # empty for any order")
+            else:
+                lines.append(f"    {name} = {_literal(value)}")
+    return "\n".join(lines) + "\n"
+
+
+def _literal(value: Any) -> str:
+    return json.dumps(value) if isinstance(value, str) else repr(value)

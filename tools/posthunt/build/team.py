@@ -1,0 +1,33 @@
+"""A team's own files: their program, and the modules beside it that its imports lead to."""
+
+from pathlib import Path
+
+from posthunt.build.firmware import CONFIG_MODULE, is_firmware, path_of
+from posthunt.build.module import MAIN, Tree, name_of, read_module
+
+
+def teams_modules(program: Path) -> Tree:
+    folder = program.parent
+    # In a checkout or a build, the firmware that lies beside the program may be old.
+    is_in_a_copy = (folder / path_of(CONFIG_MODULE)).is_file()
+    tree = {MAIN: read_module(program, is_teams=True)}
+    waiting = [tree[MAIN]]
+    while waiting:
+        for each in waiting.pop().imports:
+            path = path_of(each.module)
+            if (
+                path not in tree
+                and (folder / path).is_file()
+                and not (is_in_a_copy and is_firmware(each.module))
+            ):
+                tree[path] = read_module(folder / path, is_teams=True)
+                waiting.append(tree[path])
+    return tree
+
+
+def is_plain(teams: Tree) -> bool:
+    """A Pybricks program that uses none of the firmware. It is sent as it is."""
+    outside = {each.module for module in teams.values() for each in module.imports} - set(map(name_of, teams))
+    return any(name.partition(".")[0] == "pybricks" for name in outside) and not any(
+        map(is_firmware, outside)
+    )
