@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import click
@@ -12,17 +13,22 @@ from posthunt.errors import BadInput, JobFailed
 _MODULES = [found.name for found in pkgutil.iter_modules(commands.__path__)]
 
 
-class Commands(click.Group):
+class _OnDemand(Mapping[str, click.Command]):
     """Imports only the command that is asked for, so that it starts quickly."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in _MODULES if self.get_command(ctx, name)]
+    def __getitem__(self, name: str) -> click.Command:
+        if name not in _MODULES:
+            raise KeyError(name)
+        return vars(importlib.import_module(f"{commands.__name__}.{name}"))["command"]
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        return getattr(importlib.import_module(f"{commands.__name__}.{cmd_name}"), "command", None)
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in _MODULES if name in self)
 
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -34,7 +40,11 @@ class Commands(click.Group):
             raise BadInput(f"{error.filename}: {error.strerror}") from error
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(
+    cls=Commands,
+    commands=_OnDemand(),
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
 @click.version_option(package_name="posthunt")
 def main() -> None:
     """Simulate, calibrate, flash and debug a post-hunting LEGO robot."""

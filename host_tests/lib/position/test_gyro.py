@@ -59,7 +59,7 @@ def test_a_robot_twisted_by_a_knock_knows_its_heading_and_still_arrives(play, hu
 
 
 def test_without_a_gyro_that_knock_loses_it_and_none_of_the_code_is_loaded(play):
-    simulation = play("prime", lambda world: world.knock(30), gyro="")
+    simulation = play("xrp", lambda world: world.knock(30), gyro="")
     assert miss_mm(simulation) > 300
     assert "lib.position.odometry" in simulation.firmware.modules
     assert not {"lib.position.gyro", "lib.position.heading"} & set(simulation.firmware.modules)

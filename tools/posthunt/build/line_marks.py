@@ -21,7 +21,7 @@ def marker_code(file_name: str, depth: int) -> str:
     return f"from {PLACES_MODULE} import marker as {_MARK}; {_MARK} = {_MARK}({file_name!r}, {depth})"
 
 
-def marks(code: TeamsCode) -> dict[ast.AST, list[Edit]]:
+def marks(code: TeamsCode) -> dict[ast.Module, list[Edit]]:
     """For each module's syntax."""
     lines: dict[ast.AST, int] = {}
     for call in code.calls_that_reach(_LOGGED):

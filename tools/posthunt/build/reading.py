@@ -65,7 +65,7 @@ class TeamsCode:
             case ast.alias(name=name), ast.ImportFrom(module=module) if module in self._modules:
                 return self._bindings.get((self._modules[module], name), [])
             case ast.arg(), ast.arguments(args=parameters) as signature if node in parameters:
-                return self._arguments(self._parents[signature], parameters.index(node))  # type: ignore[arg-type]
+                return self._arguments(self._parents[signature], parameters.index(node))
         return []
 
     def _arguments(self, function: ast.AST, place: int) -> list[ast.AST]:
