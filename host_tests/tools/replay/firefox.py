@@ -48,11 +48,15 @@ class Tab:
         assert answer["type"] == "success", answer
         return json.loads(answer["result"]["value"])
 
-    def touch(self, x, y):
-        steps = [{"type": "pointerMove", "x": round(x), "y": round(y)}]
-        steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
-        finger = {"type": "pointer", "id": "finger", "parameters": {"pointerType": "touch"}, "actions": steps}
-        self._send("input.performActions", context=self._context, actions=[finger])
+    def touch(self, *strokes):
+        """Each stroke is one finger's places on the screen."""
+        fingers = []
+        for index, stroke in enumerate(strokes):
+            first, *others = ({"type": "pointerMove", "x": round(x), "y": round(y)} for x, y in stroke)
+            steps = [first, {"type": "pointerDown", "button": 0}, *others, {"type": "pointerUp", "button": 0}]
+            kind = {"type": "pointer", "id": f"finger {index}", "parameters": {"pointerType": "touch"}}
+            fingers.append(kind | {"actions": steps})
+        self._send("input.performActions", context=self._context, actions=fingers)
 
     def screenshot(self):
         return base64.b64decode(

@@ -9,14 +9,15 @@ from playwright.sync_api import expect
 from host_tests.lib.log.recorder_rig import Rig, a_mission, mapped_post
 from lib.log.move_log import MoveLog
 from posthunt.replay.page import replay_page
+from posthunt.runlog.match import Launch, TaskResult
 from posthunt.runlog.model import Truth
+from posthunt.runlog.origins import Origin
 from posthunt.runlog.reader import parse_log, read_log
-from posthunt.runlog.scenery import Scenery, Table
+from posthunt.runlog.scenery import Patch, Scenery, Shape, Table, Target
 
 LOGS = Path(__file__).parents[1] / "runlog"
 FOULED = read_log(LOGS / "simulated-v1.phlog")
 LAPTOP, PHONE = {"width": 1366, "height": 700}, {"width": 390, "height": 844}
-PLOTS = "Bokeh.documents[0].roots()[0].children"
 
 
 @pytest.fixture
@@ -36,10 +37,9 @@ def show(browser, tmp_path):
         )
         page.on(
             "request",
-            lambda sent: sent.url.startswith((path.as_uri(), "blob:")) or complaints.append(sent.url),
+            lambda sent: sent.url.startswith(path.as_uri()) or complaints.append(sent.url),
         )
         page.goto(path.as_uri())
-        page.wait_for_function("replay.cursor !== null")
         return page
 
     yield show
@@ -53,20 +53,15 @@ def now_s(page):
     time_s = page.evaluate("replay.timeS")
     assert float(page.inner_text("#clock").removesuffix(" s")) == pytest.approx(time_s, abs=0.051)
     assert float(page.input_value("#scrub")) == pytest.approx(time_s, abs=0.001)
-    cursors = page.evaluate(f"{PLOTS}.map(plot => plot.center.find(part => part.name == 'cursor').location)")
-    assert set(cursors) == {time_s}
+    cursors = page.eval_on_selector_all(
+        ".timed", "all => all.map(each => +each.style.getPropertyValue('--now'))"
+    )
+    assert cursors == [time_s / page.evaluate("replay.run.whole_s")] * 2
     return time_s
 
 
-def place_on_plot(page, index, time_s):
-    """The pixel of that time, half-way up that plot."""
-    script = f"""() => {{
-        const view = Bokeh.index.get_one({PLOTS}[{index}]);
-        view.el.scrollIntoView({{block: "nearest"}});
-        const box = view.el.getBoundingClientRect();
-        return [box.left + view.frame.x_scale.compute({time_s}), box.top + view.frame.bbox.vcenter];
-    }}"""
-    return page.evaluate(script)
+def plots(page):
+    return page.eval_on_selector_all("#plots h2", "all => all.map(each => each.firstChild.data.trim())")
 
 
 def test_a_failed_run_opens_with_its_verdict_at_its_first_trouble(show):
@@ -78,14 +73,9 @@ def test_a_failed_run_opens_with_its_verdict_at_its_first_trouble(show):
     assert page.inner_text("#shares tr").split()[:2] == ["capture", "19.5"]
     assert "Foul: it pressed post 3 while post 1 was due" in page.inner_text("#troubles li")
     assert now_s(page) == 12.714
-    for place in ("#troubles", "#taken", "#shares", "#timeline", "#arena"):
+    for place in ("#troubles", "#taken", "#timeline", "#arena"):
         expect(page.locator(place)).to_be_in_viewport(ratio=0.99)
-    assert page.evaluate(f"{PLOTS}.map(plot => plot.name)") == [
-        "Speed, mm/s",
-        "Sonar, mm",
-        "Duty, %",
-        "Pose error",
-    ]
+    assert plots(page) == ["Speed, mm/s", "Sonar, mm", "Duty, %", "Place error, mm", "Heading error, °"]
 
     drawn = {".true.robot": 1, ".believed.robot": 1, ".true.post": 4, ".believed.post": 2, ".taken": 0}
     drawn |= {".sonar .wedge": 2, ".sonar .echo": 1, ".ir .ray": 2, ".trouble:visible": 1}
@@ -104,6 +94,7 @@ def test_play_pause_scrub_and_keys(show):
     page = show(FOULED)
     page.click("#play")
     page.wait_for_function("replay.timeS > 13")
+    page.click("#rate")  # which must not keep Space to itself
     page.keyboard.press("Space")
     paused_s = now_s(page)
     page.wait_for_timeout(150)
@@ -132,7 +123,7 @@ def test_play_pause_scrub_and_keys(show):
 
     for key in "+++ ":  # from the end, it plays again from the start, and stops by itself
         page.keyboard.press(key)
-    assert page.input_value("#rate") == "16" and page.evaluate("replay.timeS") < FOULED.duration_s
+    assert page.inner_text("#rate") == "16 ×" and page.evaluate("replay.timeS") < FOULED.duration_s
     page.evaluate("replay.seek(49)")
     expect(page.locator("#play")).to_have_text("Play")
     assert now_s(page) == FOULED.duration_s
@@ -146,40 +137,88 @@ def test_the_timeline_the_verdict_and_the_plots_all_move_the_one_cursor(show):
     page.click("#taken .jump")
     assert now_s(page) == 31.893
 
-    page.mouse.click(*place_on_plot(page, 1, 20))
-    page.wait_for_function("replay.timeS < 30")
+    plot = page.locator(".plot").first
+    width = plot.bounding_box()["width"]
+    plot.click(position={"x": width * 20 / FOULED.duration_s, "y": 30})
     assert now_s(page) == pytest.approx(20, abs=0.2)
 
-    page.mouse.move(*place_on_plot(page, 0, 10))
-    page.mouse.down()
-    page.mouse.move(*place_on_plot(page, 0, 15), steps=3)
-    page.mouse.up()
-    page.wait_for_function(f"Math.abs({PLOTS}[3].x_range.end - 15) < 0.2")
-    page.click("#taken .jump")
-    assert page.evaluate("[zoom.range.start, zoom.range.end]") == pytest.approx([29.4, 34.4], abs=0.2)
-    page.mouse.dblclick(*place_on_plot(page, 2, 30))
-    page.wait_for_function(f"{PLOTS}[3].x_range.end > 50")
-    assert now_s(page) == 31.893
-    expect(page.locator("#whole-run")).to_be_disabled()
+    page.click("#stretch")
+    page.keyboard.press("End")
+    assert plot.bounding_box()["width"] == pytest.approx(3 * width, abs=1)
+    expect(page.locator("#timeline .now")).to_be_in_viewport()
+    expect(page.locator("#timeline button").first).not_to_be_in_viewport()
 
     page.focus("#troubles .jump")
     page.keyboard.press("Space")
     assert (now_s(page), page.inner_text("#play")) == (12.714, "Play")
 
 
-def test_a_programs_page_shows_its_table_its_moves_and_only_the_sensors_in_use(show):
+def mission():
     log = parse_log(a_mission(Rig(kind=MoveLog)), "the rig")
-    scenery = Scenery(
-        table=Table(length_mm=600, width_mm=500, edge="none", reflection_pct=85),
-        walls=[(0, 0, 600, 0)],
-        legs=[(-500, 0, 150)],
+    table = Table(length_mm=600, width_mm=500, edge="none", reflection_pct=85)
+    log.truth = Truth(poses=log.path(), scenery=Scenery(table=table, walls=[(0, 0, 600, 0)]))
+    return log
+
+
+def on_screen(page, x_mm, y_mm):
+    place = f"new DOMPoint({x_mm}, {y_mm}).matrixTransform(byId('arena').getScreenCTM())"
+    return page.evaluate(f"[{place}.x, {place}.y]")
+
+
+def test_the_mouse_reads_copies_and_measures_in_the_programs_own_numbers(show):
+    log = mission()  # which calls its start (200, 300, 0), and is set down elsewhere
+    log.truth.poses = [Origin(1500, 500, 90).place(pose) for pose in log.path()]
+    page = show(log, permissions=["clipboard-read", "clipboard-write"])
+    page.mouse.move(*on_screen(page, 1100, 800))
+    page.mouse.wheel(0, -900)
+    page.wait_for_function("replay.arena.view.shown.times == 8")
+    page.mouse.click(*on_screen(page, 1100, 800))
+    expect(page.locator("#pointer")).to_contain_text("copied")
+    copied = page.evaluate("navigator.clipboard.readText()").split(", ")
+    assert list(map(int, copied)) == pytest.approx([300, 400], abs=1)
+
+    for button in ("right", "left"):  # pans, and then measures
+        start, end = on_screen(page, 1100, 800), on_screen(page, 1100, 750)
+        page.mouse.move(*start)
+        page.mouse.down(button=button)
+        page.mouse.move(*end, steps=2)
+        page.mouse.up(button=button)
+        assert on_screen(page, 1100, 800) == pytest.approx(end if button == "right" else start, abs=1)
+    assert page.inner_text("#pointer").startswith("50 mm, heading -180°, to x 250, y 400 to the program")
+
+
+def test_a_match_has_its_launches_tasks_colours_forks_and_an_object_that_moves(show):
+    log = mission()
+    log.launches = [Launch("crane", 0, 1), Launch("dock", 1.3, log.duration_s)]
+    log.truth.tasks = [TaskResult("deliver", 20, True, 1), TaskResult("lever", 15, False, 1.5, "9 mm short")]
+    scenery, square = log.truth.scenery, {"x_mm": 300, "y_mm": 200, "length_mm": 60, "width_mm": 60}
+    scenery.things = [Shape(name="crate", kind="object", path=[(1, 450, 210, 5)], **square)]
+    scenery.patches = [Patch(colour="#ff0000", **square)]
+    scenery.targets = [Target(name="deliver", x_mm=450, y_mm=200, within_mm=40)]
+    scenery.parts = [(110, 50, 80, 8)]
+    page = show(log)
+    assert page.locator("#launches button").all_text_contents() == ["crane", "dock"]
+    assert " ".join(page.inner_text("#tasks").split()) == (
+        "Tasks: 20 of 35 points 1.5 s lever missed: 9 mm short 1.0 s deliver 20 points"
     )
-    log.truth = Truth(poses=log.path(), scenery=scenery)
+    expect(page.locator(".patch rect")).to_have_css("fill", "rgb(255, 0, 0)")
+    assert page.locator(".true.robot rect").count() == 2
+    for launch, place, met in (("crane", "300 200", 0), ("dock", "450 210", 1)):
+        page.click(f"#launches button[title={launch}]")
+        assert place in page.get_attribute(".thing", "transform")
+        assert page.locator(".target.taken").count() == met
+
+
+def test_a_programs_page_shows_its_table_its_moves_and_only_the_sensors_in_use(show):
+    log = mission()
+    log.truth.scenery.legs = [(-500, 0, 150)]
+    log.moves[0] = log.moves[0]._replace(via=((400, 350),))
     page = show(log)
     assert page.locator("#timeline button").all_text_contents() == ["7: straight(500)", "arm.py:3: turn(90)"]
     page.click("#timeline button")
-    assert "line 7; goal x 700, y 300, 0°; ended “done”" in page.inner_text("#mode")
-    drawn = {".table": 1, ".wall": 1, ".leg": 1, ".goal": 1, ".edge": 0, ".sonar": 0}
+    assert "goal x 700, y 300, 0°; ended “done”" in page.inner_text("#mode")
+    assert page.get_attribute("#arena .asked.path", "d") == "M200 300L400 350L700 300"
+    drawn = {".table": 1, ".wall": 1, ".leg": 1, ".asked.mark": 2, ".edge": 0, ".sonar": 0}
     assert {what: page.locator(f"#arena {what}").count() for what in drawn} == drawn
     assert "not used, not used IR not used" in " ".join(page.inner_text("#readings").split())
 
@@ -192,13 +231,8 @@ def test_a_hubs_log_shows_no_truth_and_fits_a_phone(show):
     page = show(read_log(LOGS / "hub-v1.phlog"), viewport=PHONE, is_mobile=True, has_touch=True)
     assert "no truth" in page.inner_text(".about")
     assert page.locator("#arena .true").count() == 0 and page.locator("#arena .believed.robot").count() == 1
-    assert "Pose error" not in page.evaluate(f"{PLOTS}.map(plot => plot.name)")
+    assert plots(page) == ["Speed, mm/s", "Sonar, mm", "Duty, %"]
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-
-    expect(page.get_by_text("turning")).to_be_visible()  # a plot's legend
-
-    page.touchscreen.tap(*place_on_plot(page, 1, 1))
-    page.wait_for_function("Math.abs(replay.timeS - 1) < 0.1")
 
 
 def test_text_from_a_file_stays_text(show):
@@ -222,7 +256,7 @@ def test_text_from_a_file_stays_text(show):
     assert page.locator("#timeline button").nth(1).get_attribute("title").count(text) == 3
 
 
-def test_the_fullest_300_s_makes_a_page_under_3_mb_that_still_opens(show):
+def test_the_fullest_300_s_makes_a_page_under_1_mb_that_still_opens(show):
     rig = Rig()
     rig.start()
     rig.wheels = (3, 2)
@@ -237,7 +271,7 @@ def test_the_fullest_300_s_makes_a_page_under_3_mb_that_still_opens(show):
 
     size_bytes = len(replay_page(log, "run").encode())
     print(f"{size_bytes} bytes")
-    assert len(log.changes) > 800 and size_bytes < 3_000_000
+    assert len(log.changes) > 800 and size_bytes < 1_000_000
     page = show(log)
     assert page.locator("#troubles li").count() < 15  # one that repeats is listed once
     assert "changes are left out" in page.inner_text(".warning")

@@ -27,8 +27,8 @@ def command(run_log: Path, out: Path | None, csv: Path | None, force: bool) -> N
     verdict = judge(log)
     click.echo(printable(verdict.headline))
     if verdict.troubles:
-        time_s, text, _ = verdict.troubles[0]
-        click.echo(printable(f"First trouble, at {time_s:.1f} s: {text}"))
+        first = verdict.troubles[0]
+        click.echo(printable(f"First trouble, at {first.time_s:.1f} s: {first.text}"))
     outputs.write(out, outputs.PAGE, replay_page(log, run_log.name))
     click.echo(f"Wrote {out}. Open it in a browser.")
     if csv:

@@ -1,14 +1,15 @@
-"""Puts the verdict, the log, the player and Bokeh into one HTML file that needs nothing else."""
+"""Puts the verdict, the log and the player into one HTML file that needs nothing else."""
 
-from typing import Any
+from functools import cache
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from bokeh.resources import Resources
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from posthunt.replay.blocks import Block, find_blocks
-from posthunt.replay.plots import plots_item, wheel_speeds_mm_s
-from posthunt.replay.troubles import Trouble
-from posthunt.replay.verdict import Verdict, judge
+from posthunt.replay.plots import find_plots, wheel_speeds_mm_s
+from posthunt.replay.route import Place
+from posthunt.replay.verdict import judge
 from posthunt.runlog.layout import Event
 from posthunt.runlog.model import RunLog
 
@@ -16,50 +17,74 @@ _HUE_STEP = 137.5  # the golden angle keeps any number of modes apart
 _MOST_MARKS = 14  # as many as a finger can tell apart on a phone's timeline
 
 
-def replay_page(log: RunLog, title: str) -> str:
+class Mark(NamedTuple):
+    """A moment that the page can go to."""
+
+    time_s: float
+    block: int | None  # its index, where the time alone does not settle it
+    kind: str  # "trouble", "note" or "taken"
+    text: str
+    sign: str = ""
+    place: Place | None = None
+
+
+def replay_page(log: RunLog | None, title: str, error: str = "", version: int | None = None) -> str:
+    """`error` stands above the run. With `version`, the page reloads once its server's /version differs."""
+    return _template().render(
+        title=title, error=error, version=version, log=log, **(_run(log) if log else {})
+    )
+
+
+@cache
+def _template() -> Template:
     templates = Environment(
         loader=PackageLoader("posthunt.replay", "assets"), autoescape=True, undefined=StrictUndefined
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates.get_template("page.html")
+
+
+def _run(log: RunLog) -> dict[str, Any]:
     verdict = judge(log)
-    blocks = find_blocks(log)
+    blocks = find_blocks(log, verdict.troubles)
+    block_of = {move: index for index, move in enumerate(log.moves)}
+    troubles: dict[str, dict[str, list[tuple[float, int | None]]]] = {}  # one that repeats is listed once
+    firsts: list[Mark] = []
+    repeats: list[Mark] = []
+    for trouble in verdict.troubles:
+        moment = trouble.time_s, block_of.get(trouble.move) if trouble.move else None
+        moments = troubles.setdefault(trouble.role, {}).setdefault(trouble.text, [])
+        kind = "note" if trouble.role == "note" else "trouble"
+        (repeats if moments else firsts).append(Mark(*moment, kind, trouble.text, place=trouble.place))
+        moments.append(moment)
+    taken = [Mark(time_s, None, "taken", f"Took post {n}", str(n)) for time_s, n in verdict.taken]
+    marks = sorted([*taken, *firsts, *repeats][:_MOST_MARKS], key=lambda mark: mark.time_s)
     names = sorted({block.name for block in blocks} | {share.mode for share in verdict.shares})
-    return templates.get_template("page.html").render(
-        title=title,
-        log=log,
-        verdict=verdict,
-        blocks=blocks,
-        step="move" if log.moves else "mode",
-        hues={name: (210 + index * _HUE_STEP) % 360 for index, name in enumerate(names)},
-        marks=_marks(verdict),
-        kinds_of_trouble=_kinds(verdict.troubles),
-        data=_player_data(log, verdict, blocks),
-        plots=plots_item(log),
-        bokeh_scripts=Resources(mode="inline", components=["bokeh"], log_level="warn").js_raw,
-    )
+    # A failed run opens at what went wrong, and a good one with its whole path drawn.
+    opens_at = firsts[0][:2] if firsts and not verdict.good else (log.duration_s,)
+    whole_s = max(log.duration_s, 0.001)
+    return {
+        "verdict": verdict,
+        "troubles": troubles,
+        "tasks": log.truth.tasks if log.truth else [],
+        "marks": marks,
+        "blocks": blocks,
+        "step": "move" if log.moves else "mode",
+        "hues": {name: (210 + index * _HUE_STEP) % 360 for index, name in enumerate(names)},
+        "plots": find_plots(log),
+        "whole_s": whole_s,
+        "data": _player_data(log, blocks, marks) | {"opens_at": opens_at, "whole_s": whole_s},
+    }
 
 
-def _kinds(troubles: list[Trouble]) -> dict[str, list[float]]:
-    """The times of each trouble, so that one which repeats is listed once."""
-    times: dict[str, list[float]] = {}
-    for trouble in troubles:
-        times.setdefault(trouble.text, []).append(trouble.time_s)
-    return times
-
-
-def _marks(verdict: Verdict) -> list[tuple[float, str, int | None]]:
-    """Time, text and the number of a post taken. If there are too many, a trouble's repeats go first."""
-    kinds = _kinds(verdict.troubles)
-    marks: list[tuple[float, str, int | None]] = [(s, f"Took post {n}", n) for s, n in verdict.taken]
-    marks += [(times[0], text, None) for text, times in kinds.items()]
-    marks += [(time_s, text, None) for text, times in kinds.items() for time_s in times[1:]]
-    return sorted(marks[:_MOST_MARKS], key=lambda mark: mark[0])
-
-
-def _player_data(log: RunLog, verdict: Verdict, blocks: list[Block]) -> dict[str, Any]:
+def _player_data(log: RunLog, blocks: list[Block], marks: list[Mark]) -> dict[str, Any]:
     """Samples go as one list a field, which is a third the size of one object a sample."""
     samples: dict[str, Any] = dict(zip(log.samples[0]._fields, zip(*log.samples, strict=True), strict=True))
     samples["speed_mm_s"] = [round((left + right) / 2) for left, right in wheel_speeds_mm_s(log)]
+    launches = [None if log.is_in_hand(time_s) else log.launch_at(time_s) for time_s in samples["time_s"]]
+    carried = [
+        index for index, launch in enumerate(launches) if launch is None or launch != launches[index - 1]
+    ]
     truth = log.truth
     return {
         "setup": log.setup.model_dump(),
@@ -71,11 +96,10 @@ def _player_data(log: RunLog, verdict: Verdict, blocks: list[Block]) -> dict[str
         "full_at_s": log.full_at_s,
         "samples": samples,
         "path": log.path(),
-        "declared": log.declared,
+        "breaks": log.declared + carried,
+        "origins": [next(same) for _, same in groupby(enumerate(log.origins()), key=lambda each: each[1])],
         "blocks": [block._asdict() for block in blocks],
-        "trouble_times": sorted({trouble.time_s for trouble in verdict.troubles}),
-        # A failed run opens at what went wrong, and a good one with its whole path drawn.
-        "opens_at_s": verdict.troubles[0].time_s if verdict.troubles and not verdict.good else log.duration_s,
+        "marks": [mark._asdict() for mark in marks],
         "map_changes": [
             {"time_s": time_s, "id": id, "post": post and post._asdict()}
             for time_s, id, post in log.map_changes
@@ -87,9 +111,11 @@ def _player_data(log: RunLog, verdict: Verdict, blocks: list[Block]) -> dict[str
             "posts": [post._asdict() for post in truth.posts],
             "unlit": truth.unlit,
             "poses": truth.poses,
+            "breaks": carried,
             "errors_mm": [round(error_mm) for error_mm in log.pose_errors_mm()],
             "taken": [press._asdict() for press in truth.events[Event.TAKEN]],
             "fouls": [press._asdict() for press in truth.events[Event.FOUL]],
+            "tasks": [task._asdict() for task in truth.tasks],
             "scenery": truth.scenery.model_dump(),
         },
     }

@@ -1,23 +1,21 @@
-"""The page's plots against time, drawn by Bokeh. They share one cursor, which replay.js moves."""
+"""The page's plots against time, as the outlines of SVG paths whose x is in seconds."""
 
 import math
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any
-
-import numpy as np
-from bokeh.embed import json_item
-from bokeh.layouts import column
-from bokeh.models import BoxZoomTool, ColumnDataSource, CustomJS, PrintfTickFormatter, Range1d
-from bokeh.models.annotations.geometry import Span
-from bokeh.models.annotations.legends import Legend
-from bokeh.plotting import figure
+from typing import NamedTuple
 
 from posthunt.runlog.model import RunLog
 
-_BLUE, _ORANGE, _GREY, _RULE = "#1f6fd0", "#d9730d", "#39424e", "#b4bcc6"
-_FONT = "sans-serif"
-_HEIGHT_PX = 150
 _SHORTEST_S = 0.05  # over less, one encoder count more or fewer is a spike in the speed
+
+
+class Plot(NamedTuple):
+    title: str
+    least: int
+    most: int
+    lines: dict[str, str]  # each one's name and outline
+    dotted: bool
 
 
 def wheel_speeds_mm_s(log: RunLog) -> list[tuple[float, float]]:
@@ -36,85 +34,31 @@ def wheel_speeds_mm_s(log: RunLog) -> list[tuple[float, float]]:
     return speeds
 
 
-def plots_item(log: RunLog) -> Any:
-    """What `Bokeh.embed.embed_item` takes. No text from the log goes in."""
-    samples = log.unbroken_samples()
-    speeds = wheel_speeds_mm_s(log)
-    plots: dict[str, dict[str, list[Any]]] = {
+def find_plots(log: RunLog) -> list[Plot]:
+    samples, speeds = log.unbroken_samples(), wheel_speeds_mm_s(log)
+    echoes = {"front": [s.front_mm for s in samples], "left": [s.left_mm for s in samples]}
+    values: dict[str, Mapping[str, Sequence[float | None]]] = {
         "Speed, mm/s": {
             "forward": [(left + right) / 2 for left, right in speeds],
             "turning": [(left - right) / 2 for left, right in speeds],
         },
-        "Sonar, mm": {"front": [s.front_mm for s in samples], "left": [s.left_mm for s in samples]},
+        "Sonar, mm": {side: mm for side, mm in echoes.items() if log.uses(f"{side}_sonar")},
         "Duty, %": {"left": [s.left_duty_pct for s in samples], "right": [s.right_duty_pct for s in samples]},
     }
-    plots["Sonar, mm"] = {side: mm for side, mm in plots["Sonar, mm"].items() if log.uses(f"{side}_sonar")}
     if log.is_program() and log.uses("floor"):
-        plots["Floor, %"] = {"reflection": [s.floor_pct for s in samples]}
+        values["Floor, %"] = {"reflection": [s.floor_pct for s in samples]}
     if log.truth:
-        turned = [pose[2] - true[2] for pose, true in zip(log.path(), log.truth.poses, strict=True)]
-        plots["Pose error"] = {
-            "place, mm": log.pose_errors_mm(),
-            "heading, 0.1°": [10 * abs((t + 180) % 360 - 180) for t in turned],
-        }
-
-    source = ColumnDataSource({"time_s": np.array([s.time_s for s in samples], np.float32)})
-    end_s = max(log.duration_s, 1)
-    time_range = Range1d(start=0, end=end_s, bounds=(0, end_s), name="time range")
-    cursor = Span(location=0, dimension="height", line_color="#c62828", line_width=2, name="cursor")
-    cursor.level = "overlay"
-    figures = []
-    for title, lines in plots.items():
-        if not lines:
-            continue
-        plot = _figure(title, time_range)
-        if title.startswith("Sonar"):  # fixed, since there may be no echo to scale it by
-            plot.y_range = Range1d(start=0, end=log.setup.sonar_range_mm)
-        items = []
-        for (label, values), colour in zip(lines.items(), (_BLUE, _ORANGE), strict=False):
-            name = f"{title}: {label}"
-            source.data[name] = np.array(values[: len(samples)], np.float32)  # None becomes NaN
-            if title.startswith("Sonar"):  # a line would join echoes of different posts
-                drawn = plot.scatter("time_s", name, source=source, color=colour, size=3)
-            else:
-                drawn = plot.line("time_s", name, source=source, color=colour, line_width=1.5)
-            items.append((label, [drawn]))
-        plot.add_layout(_legend(items), "above")
-        plot.add_layout(cursor)
-        figures.append(plot)
-    return json_item(column(*figures, sizing_mode="stretch_width"))
+        values["Place error, mm"] = {"belief from truth": log.pose_errors_mm()}
+        values["Heading error, °"] = {"truth less belief": log.heading_errors_deg()}
+    times_s = [sample.time_s for sample in samples]
+    return [_plot(title, times_s, lines) for title, lines in values.items() if lines]
 
 
-def _figure(title: str, time_range: Range1d) -> Any:
-    plot: Any = figure(height=_HEIGHT_PX, sizing_mode="stretch_width", toolbar_location=None, name=title)
-    plot.x_range = time_range
-    plot.tools = [BoxZoomTool(dimensions="width")]
-    plot.min_border_left = 62
-    plot.yaxis.axis_label = title
-    plot.min_border_right = 12
-    plot.yaxis.ticker.desired_num_ticks = 4
-    plot.axis.axis_line_color = plot.axis.major_tick_line_color = _RULE
-    plot.axis.major_label_text_color = plot.axis.axis_label_text_color = _GREY
-    plot.axis.axis_label_text_font_style = "normal"
-    plot.axis.major_label_text_font = plot.axis.axis_label_text_font = _FONT
-    plot.xaxis.formatter = PrintfTickFormatter(format="%g s")
-    plot.axis.minor_tick_line_color = None
-    plot.js_on_event("tap", CustomJS(code="zoom.tap(cb_obj.x)"))
-    plot.js_on_event("doubletap", CustomJS(code="zoom.doubleTap()"))
-    return plot
-
-
-def _legend(items: list[Any]) -> Legend:
-    return Legend(
-        items=items,
-        click_policy="hide",
-        orientation="horizontal",
-        location="right",
-        spacing=8,
-        label_text_font=_FONT,
-        label_text_font_size="12px",
-        glyph_width=14,
-        margin=0,
-        padding=0,  # type: ignore[arg-type]
-        border_line_color=None,
-    )
+def _plot(title: str, times_s: list[float], lines: Mapping[str, Sequence[float | None]]) -> Plot:
+    dotted = title.startswith("Sonar")  # a line would join echoes of different posts
+    known = [value for values in lines.values() for value in values if value is not None]
+    outlines = {}
+    for name, values in lines.items():
+        points = [f"{s:g} {-y:.1f}" for s, y in zip(times_s, values, strict=False) if y is not None]
+        outlines[name] = "".join(f"M{point}h0" for point in points) if dotted else "M" + "L".join(points)
+    return Plot(title, math.floor(min([0, *known])), math.ceil(max([1, *known])), outlines, dotted)

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from posthunt.runlog.layout import Event
-from posthunt.runlog.model import Press, RunLog
+from posthunt.runlog.model import Move, Press, RunLog
 
 LOST_MM = 300  # half the least distance between posts: past this, one post can pass for another
 FRUITLESS_S = 60
@@ -33,7 +33,11 @@ _MOVE_SETBACKS = {
 class Trouble(NamedTuple):
     time_s: float
     text: str
-    blames: str = ""  # a part, such as "front_sonar", or "post 2", "battery", "hub", "tread", "time" or "log"
+    blames: str = ""  # such as "front_sonar", "post 2", "battery", "tread", "start", "number" or "time"
+    move: Move | None = None  # of a program, where the trouble is that move's
+    gist: str = ""  # in words that runs with the same trouble share
+    place: tuple[float, float] | None = None  # if it is not where the robot stood
+    role: Literal["cause", "follows", "note"] = "cause"  # a note spoilt nothing, as far as can be told
 
 
 def find_troubles(log: RunLog, ended_well: bool) -> list[Trouble]:
@@ -69,7 +73,7 @@ def _from_modes(log: RunLog, ended_well: bool) -> Iterator[Trouble]:
 def _from_moves(log: RunLog) -> Iterator[Trouble]:
     for move in log.moves:
         if move.outcome in _MOVE_SETBACKS:
-            yield Trouble(log.move_end_s(move), f"{move.label()} {_MOVE_SETBACKS[move.outcome]}.")
+            yield Trouble(log.move_end_s(move), f"{move.label()} {_MOVE_SETBACKS[move.outcome]}.", "", move)
 
 
 def _from_ruling(log: RunLog) -> Iterator[Trouble]:

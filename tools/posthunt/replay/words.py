@@ -1,4 +1,4 @@
-"""The outcomes that modes end with, in plain words."""
+"""Poses, and the outcomes that modes end with, in plain words."""
 
 _OUTCOMES = {
     "all_taken": "it counted every post as taken",
@@ -51,3 +51,11 @@ def outcome_in_words(mode: str, outcome: str) -> str:
     if outcome == "done":
         return f"{mode or 'the mode before'} was done"
     return _OUTCOMES.get(outcome) or f"{mode or 'the mode before'} ended with “{outcome.replace('_', ' ')}”"
+
+
+def pose_in_words(pose: tuple[float | None, ...]) -> str:
+    """Or a place. What is not known is left out."""
+    forms = ("x {:z.0f}", "y {:z.0f}", "{:z.0f}°")
+    return ", ".join(
+        form.format(value) for form, value in zip(forms, pose, strict=False) if value is not None
+    )

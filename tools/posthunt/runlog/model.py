@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Annotated, NamedTuple
@@ -14,6 +15,8 @@ from posthunt.runlog.layout import Event
 from posthunt.runlog.match import Launch, TaskResult, Touch
 from posthunt.runlog.origins import Origin, Pose, find_origins
 from posthunt.runlog.scenery import Scenery
+
+_BRIEF_S = 0.05  # a shorter gap between two moves counts toward the second
 
 Size = Annotated[float, Field(gt=0, le=1e5)]
 Offset = Annotated[float, Field(ge=-1e4, le=1e4)]
@@ -92,9 +95,13 @@ class Move(NamedTuple):
     goal: tuple[float | None, float | None, float | None] = (None, None, None)  # x_mm, y_mm, heading_deg
     outcome: str = ""  # empty if it never returned
     last_sample: int = -1  # the index of the sample taken as it ended
+    via: tuple[tuple[float, float], ...] = ()  # the places on its way
 
     def name(self) -> str:
         return self.call.partition("(")[0]
+
+    def is_attachments(self) -> bool:
+        return "." in self.name()
 
     def label(self) -> str:
         return f"{self.call} on line {self.line}" if self.line else self.call
@@ -229,6 +236,19 @@ class RunLog:
         """Between two launches, where the robot can know nothing of its place."""
         return any(last.end_s < time_s < launch.time_s for last, launch in pairwise(self.launches))
 
+    def index_at(self, time_s: float) -> int:
+        """Of the last sample at or before then, or else the first."""
+        return max(bisect_right(self.samples, time_s, key=lambda sample: sample.time_s) - 1, 0)
+
+    def launch_at(self, time_s: float) -> int:
+        """The index of the last launch that had begun, or else of the first."""
+        return max(bisect_right(self.launches, time_s, key=lambda launch: launch.time_s) - 1, 0)
+
+    def move_at(self, time_s: float) -> Move | None:
+        """The last that had begun before then."""
+        begun = bisect_left(self.moves, time_s, key=lambda move: move.time_s)
+        return self.moves[begun - 1] if begun else None
+
     def move_end_s(self, move: Move) -> float:
         return self.samples[move.last_sample].time_s
 
@@ -261,19 +281,41 @@ class RunLog:
         """The time spent in each mode, longest first."""
         times: dict[str, float] = {}
         visits: Counter[str] = Counter()
-        spans = [(move.time_s, move.name(), self.move_end_s(move)) for move in self.moves]
-        spans = spans or [(change.time_s, change.mode, end_s) for change, end_s in self.spans()]
-        for start_s, mode, end_s in spans:
+        spans = [(change.time_s, change.mode, end_s) for change, end_s in self.spans()]
+        for start_s, mode, end_s in self._move_spans() if self.moves else spans:
             if mode != "finished" and end_s >= since_s:
                 times[mode] = times.get(mode, 0) + max(end_s - max(start_s, since_s), 0)
                 visits[mode] += 1
         return sorted((Share(mode, s, visits[mode]) for mode, s in times.items()), key=lambda s: -s.time_s)
+
+    def _move_spans(self) -> Iterator[tuple[float, str, float]]:
+        """With the time between the moves, and after the last."""
+        reached_s = 0.0
+        for move in [
+            *self.moves,
+            Move(self.changes[-1].time_s if self.ending() else self.duration_s, "", ""),
+        ]:
+            if move.time_s > reached_s + _BRIEF_S:
+                in_hand = self.is_in_hand((reached_s + move.time_s) / 2)
+                yield reached_s, "between launches" if in_hand else "between moves", move.time_s
+                reached_s = move.time_s
+            if move.call:
+                yield reached_s, move.name(), self.move_end_s(move)
+                reached_s = self.move_end_s(move)
 
     def pose_errors_mm(self) -> list[float]:
         """How far each sample's belief is from the truth. Empty without truth."""
         poses = self.truth.poses if self.truth else []
         return [
             0 if self.is_in_hand(sample.time_s) else math.dist(true[:2], pose[:2])
+            for sample, true, pose in zip(self.samples, poses, self.path(), strict=False)
+        ]
+
+    def heading_errors_deg(self) -> list[float]:
+        """How far clockwise of each sample's belief the truth is. Empty without truth."""
+        poses = self.truth.poses if self.truth else []
+        return [
+            0 if self.is_in_hand(sample.time_s) else math.remainder(true.heading_deg - pose.heading_deg, 360)
             for sample, true, pose in zip(self.samples, poses, self.path(), strict=False)
         ]
 
@@ -291,7 +333,10 @@ class RunLog:
         times_s = [sample.time_s for sample in self.samples]
         launched = [bisect_left(times_s, launch.time_s) for launch in self.launches[1:]]
         true, on_table = (self.truth.poses, bool(self.truth.scenery.table)) if self.truth else (None, False)
-        return find_origins(believed, self.declared, true, on_table, launched)
+        corrected = {move.last_sample for move in self.moves if move.name() == "correct"}
+        resets = [index for index in self.declared if not corrected & {index, index + 1}]
+        marks = [launch.mark for launch in self.launches]
+        return find_origins(believed, resets, true, on_table, launched, marks)
 
     def warnings(self) -> list[str]:
         found = []

@@ -1,7 +1,7 @@
 """Joins up a program's path. `reset` may name a new origin, which moves the numbers and not the robot."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -40,13 +40,19 @@ def find_origins(
     declared: list[int],
     true: list[Pose] | None,
     on_table: bool = False,
-    launched: Iterable[int] = (),
+    launched: Sequence[int] = (),
+    marks: Sequence[Pose | None] = (),
 ) -> list[Origin]:
-    """One for each pose. `declared` and `launched` have the index of the first pose after each such event."""
+    """One for each pose. `declared` and `launched` have the index of the first pose after each such event.
+
+    A program counts from the mark of each launch, wherever the hand really put the robot.
+    """
     origins = []
+    mark_at = dict(zip([0, *launched], marks, strict=False))
     for first, end in pairwise(sorted({0, *launched, len(believed)})):
         own = [index - first for index in declared]
-        origins += _origins_in_one_launch(believed[first:end], own, true and true[first:end], on_table)
+        own_true = true and [mark_at.get(first) or true[first], *true[first + 1 : end]]
+        origins += _origins_in_one_launch(believed[first:end], own, own_true, on_table)
     return origins
 
 

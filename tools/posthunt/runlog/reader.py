@@ -188,7 +188,10 @@ class _Reader:
             raise ValueError("no move has begun")
         elif kind is Kind.GOAL:
             x_mm, y_mm, heading_deg = (None if w == layout.NO_VALUE else w - WORD_ZERO for w in fields)
-            moves[-1] = moves[-1]._replace(goal=(x_mm, y_mm, heading_deg))
+            via, (last_x, last_y, _) = moves[-1].via, moves[-1].goal
+            if last_x is not None and last_y is not None:  # so that was a place on its way
+                via += ((last_x, last_y),)
+            moves[-1] = moves[-1]._replace(goal=(x_mm, y_mm, heading_deg), via=via)
         else:
             moves[-1] = moves[-1]._replace(outcome=fields[0], last_sample=len(self.log.samples) - 1)
 

@@ -1,82 +1,92 @@
-// Draws a moment of the run from above: the robot, its senses, its map and the posts.
+// Draws a moment of the run from above: the robot, its route, its senses, its map, and what stands round it.
 "use strict";
 
 const SONAR_HALF_ANGLE_DEG = 15;
 const IR_RAY_MM = 800;
+const CROSS = "M -7 -7 L 7 7 M -7 7 L 7 -7"; // in pixels
+const DIAMOND = "M -5 0 L 0 5 L 5 0 L 0 -5 Z";
 
 // The index of the last time at or before `timeS`, or 0 if there is none.
 function indexAt(times, timeS) {
   return Math.max(0, times.findLastIndex((time) => time <= timeS));
 }
 
-function polar(lengthMm, angleDeg) {
-  const angle = (angleDeg * Math.PI) / 180;
-  return [lengthMm * Math.cos(angle), lengthMm * Math.sin(angle)];
-}
-
 function arc(radiusMm, halfDeg) {
   return `${polar(radiusMm, -halfDeg)} A ${radiusMm} ${radiusMm} 0 0 1 ${polar(radiusMm, halfDeg)}`;
 }
 
-function placed(parent, className, [x, y, headingDeg]) {
-  return draw(parent, "g", { class: className, transform: `translate(${x} ${y}) rotate(${headingDeg})` });
+// No line leads to a pose whose index is in `breaks`: it was declared, or a hand carried the robot there.
+function pathData(poses, breaks = []) {
+  const broken = new Set(breaks);
+  return poses.map(([x, y], index) => `${index && !broken.has(index) ? "L" : "M"}${x} ${y}`).join("");
 }
 
-// A declared pose moves the belief and not the robot, so no line leads to it.
-function pathData(poses, breaks) {
-  return poses.map(([x, y], index) => `${index && !breaks.has(index) ? "L" : "M"}${x} ${y}`).join("");
+// It keeps its size on the screen.
+function drawMark(parent, kind, [x, y], outline) {
+  const style = "transform: scale(var(--mm-per-px)); stroke-width: 2.5px";
+  draw(placed(parent, `${kind} mark`, [x, y]), "path", { d: outline, style });
 }
 
 class Arena {
   constructor(svg, run) {
     this.run = run;
     this.setup = run.setup;
-    this.scale = drawFloor(svg, run);
-    this.breaks = new Set(run.declared);
-    draw(svg, "path", { class: "believed whole", d: pathData(run.path, this.breaks) });
+    drawFloor(svg, run);
+    const whole = draw(svg, "g");
     this.moving = draw(svg, "g");
-    this.troubles = run.trouble_times.map((timeS) => this.drawTrouble(svg, timeS));
+    this.view = new View(svg, extent(run));
+    draw(whole, "path", { class: "asked whole", d: run.blocks.map((block) => pathData(block.route)).join("") });
+    draw(whole, "path", { class: "believed whole", d: pathData(run.path, run.breaks) });
   }
 
   // `index` is the last sample at or before `timeS`, and `past` how far it is to the next, from 0 to 1.
-  show(timeS, index, past, goal) {
-    const { path, truth } = this.run;
+  show(timeS, index, past, block) {
+    const { path, breaks, truth, samples, origins, marks } = this.run;
+    this.view.origin = origins.findLast(([from]) => from <= index)[1];
     this.moving.replaceChildren();
-    if (truth) {
-      for (const post of truth.posts) {
-        const pressed = (press) => press.number === post.number && press.time_s <= timeS;
-        this.drawTruePost(post, truth.taken.some(pressed), truth.fouls.some(pressed));
-      }
-      this.drawRobot("true", truth.poses, new Set(), index, past);
-    }
+    if (truth) this.drawTruth(truth, timeS);
     const map = new Map();
     for (const change of this.run.map_changes) if (change.time_s <= timeS) map.set(change.id, change.post);
     for (const post of map.values()) if (post) this.drawMappedPost(post);
-    this.drawRobot("believed", path, this.breaks, index, past);
-    if (goal) this.drawMark(this.moving, "goal", goal, "M -70 0 H 70 M 0 -70 V 70");
+    draw(this.moving, "path", { class: "asked path", d: pathData(block?.route ?? []) });
+    if (truth) this.drawRobot("true", truth.poses, truth.breaks, index, past);
+    this.drawRobot("believed", path, breaks, index, past);
+    for (const place of block?.places ?? []) drawMark(this.moving, "asked", place, DIAMOND);
     this.drawSenses(index);
-    this.troubles.forEach((mark, each) => (mark.style.display = this.run.trouble_times[each] <= timeS ? "" : "none"));
+    for (const mark of marks.filter((mark) => mark.kind === "trouble" && mark.time_s <= timeS)) {
+      drawMark(this.moving, "trouble", mark.place ?? (truth?.poses ?? path)[indexAt(samples.time_s, mark.time_s)], CROSS);
+    }
   }
 
-  drawTrouble(svg, timeS) {
-    const { samples, path, truth } = this.run;
-    const place = (truth?.poses ?? path)[indexAt(samples.time_s, timeS)];
-    return this.drawMark(svg, "trouble", place, "M -40 -40 L 40 40 M -40 40 L 40 -40");
-  }
-
-  drawMark(parent, kind, [x, y], outline) {
-    const mark = draw(parent, "g", { class: `${kind} mark`, transform: `translate(${x} ${y}) scale(${this.scale})` });
-    draw(mark, "path", { d: outline });
-    return mark;
+  drawTruth({ posts, taken, fouls, tasks, scenery }, timeS) {
+    for (const post of posts) {
+      const pressed = (press) => press.number === post.number && press.time_s <= timeS;
+      this.drawTruePost(post, taken.some(pressed), fouls.some(pressed));
+    }
+    for (const thing of scenery.things) {
+      const [, x, y, headingDeg] = thing.path.findLast(([time]) => time <= timeS) ?? [0, thing.x_mm, thing.y_mm, thing.heading_deg];
+      const group = placed(this.moving, `thing ${thing.kind === "object" ? "object" : "solid"}`, [x, y]);
+      if (thing.round) draw(group, "circle", { class: "body", r: thing.length_mm / 2 });
+      else drawRectangle(group, thing.length_mm, thing.width_mm, { class: "body", transform: `rotate(${headingDeg})` });
+      draw(group, "text", {}, thing.name);
+    }
+    for (const target of [...scenery.targets, ...(scenery.goal ? [{ ...scenery.goal, name: "goal" }] : [])]) {
+      const isMet = tasks.some((task) => task.name === target.name && task.met && task.time_s <= timeS);
+      const group = placed(this.moving, isMet ? "target taken" : "target", [target.x_mm, target.y_mm]);
+      draw(group, "circle", { r: target.within_mm });
+      draw(group, "text", { y: target.within_mm, dy: "0.8em" }, target.name);
+    }
   }
 
   drawRobot(kind, poses, breaks, index, past) {
-    const next = (!breaks.has(index + 1) && poses[index + 1]) || poses[index];
+    const next = (!breaks.includes(index + 1) && poses[index + 1]) || poses[index];
     const pose = poses[index].map((value, axis) => value + past * (next[axis] - value));
     draw(this.moving, "path", { class: `${kind} path`, d: pathData([...poses.slice(0, index + 1), pose], breaks) });
     const { nose_mm: nose, tail_mm: tail, width_mm: width } = this.setup;
     const robot = placed(this.moving, `${kind} robot`, pose);
-    draw(robot, "rect", { class: "body", x: -tail, y: -width / 2, width: nose + tail, height: width });
+    for (const [ahead, right, ...size] of [[(nose - tail) / 2, 0, nose + tail, width], ...(this.run.truth?.scenery.parts ?? [])]) {
+      drawRectangle(robot, ...size, { class: "body", transform: `translate(${ahead} ${right})` });
+    }
     draw(robot, "path", { d: `M 0 ${-width / 3} L ${nose} 0 L 0 ${width / 3}` });
   }
 

@@ -3,8 +3,8 @@
 
 const LONG_STEP_S = 5;
 const MARK_PX = 24; // as in page.css
-let zoom = null; // set once the plots are drawn
-const byId = (id) => document.getElementById(id);
+const RATES = [0.25, 0.5, 1, 2, 4, 8, 16];
+const MOST_STRETCH = 81;
 
 class Replay {
   constructor(run) {
@@ -12,39 +12,48 @@ class Replay {
     this.arena = new Arena(byId("arena"), run);
     this.blockTimes = run.blocks.map((block) => block.time_s);
     this.timeS = 0;
-    this.picked = null; // the index of the block that was last clicked
+    this.block = 0; // the index of the one that is shown
     this.frame = null; // set while playing
-    this.cursor = null; // set once the plots are drawn
+    this.setRate(2);
+    this.setStretch(1);
   }
 
-  seek(timeS) {
+  // One move ends at the moment that the next begins, so whoever knows which is meant gives its `block`.
+  seek(timeS, block) {
     this.timeS = timeS = Math.min(Math.max(timeS, 0), this.run.duration_s);
     const times = this.run.samples.time_s;
-    const index = indexAt(times, timeS);
+    const isGiven = block in this.run.blocks;
+    this.block = isGiven ? Number(block) : indexAt(this.blockTimes, timeS);
+    const index = Math.min(indexAt(times, timeS), (isGiven && this.run.blocks[block].last_sample) || Infinity);
     const inGap = timeS > (this.run.full_at_s ?? Infinity);
     const past = inGap ? 0 : Math.max(0, (timeS - times[index]) / (times[index + 1] - times[index])) || 0;
-    const block = this.showBlock(inGap);
-    this.arena.show(timeS, index, Math.min(past, 1), block?.goal);
+    this.arena.show(timeS, index, Math.min(past, 1), this.showBlock(inGap, isGiven));
     this.showReadings(index);
     byId("clock").textContent = `${timeS.toFixed(1)} s`;
     byId("scrub").value = timeS;
-    if (this.cursor) this.cursor.location = timeS;
-    zoom?.follow(timeS);
+    this.showCursor();
   }
 
-  showBlock(inGap) {
-    // A move that does not wait begins at the same moment as the next, so the time alone cannot pick it.
-    const index = this.blockTimes[this.picked] === this.timeS ? this.picked : indexAt(this.blockTimes, this.timeS);
-    const block = this.run.blocks[index];
+  showCursor() {
+    const share = this.timeS / this.run.whole_s;
+    for (const frame of document.querySelectorAll(".timed")) {
+      frame.style.setProperty("--now", share);
+      const px = share * frame.scrollWidth;
+      if (px < frame.scrollLeft || px > frame.scrollLeft + frame.clientWidth) frame.scrollLeft = px - frame.clientWidth / 2;
+    }
+  }
+
+  showBlock(inGap, isGiven) {
+    const block = this.run.blocks[this.block];
     document.querySelector("#timeline .now")?.classList.remove("now");
-    if (!block || (inGap && block.name !== "finished")) {
-      byId("mode").textContent = "not recorded";
+    const isLost = inGap && block?.name !== "finished";
+    if (!block || isLost || (!isGiven && (this.timeS < block.time_s || this.timeS > block.end_s))) {
+      byId("mode").textContent = isLost || !this.run.is_program ? "not recorded" : "between moves";
       return null;
     }
-    byId("timeline").children[index].classList.add("now");
+    byId("timeline").children[this.block].classList.add("now");
     const name = Object.assign(document.createElement("b"), { textContent: block.label });
-    const when = this.run.is_program ? `from ${block.time_s.toFixed(1)} to ${block.end_s.toFixed(1)}` : `since ${block.time_s.toFixed(1)}`;
-    byId("mode").replaceChildren(name, ` ${when} s, ${block.why}`);
+    byId("mode").replaceChildren(name, ` ${block.why}`);
     return block;
   }
 
@@ -87,7 +96,7 @@ class Replay {
       // A hidden tab gets no frames, and should not come back to find the run over.
       const elapsedS = Math.min((nowMs - (lastMs ?? nowMs)) / 1000, 0.5);
       lastMs = nowMs;
-      this.seek(this.timeS + elapsedS * byId("rate").value);
+      this.seek(this.timeS + elapsedS * this.rate);
       if (this.timeS >= this.run.duration_s) this.pause();
     };
     this.frame = requestAnimationFrame(advance);
@@ -105,87 +114,93 @@ class Replay {
     else this.pause();
   }
 
-  jump(timeS) {
+  jump(timeS, block) {
     this.pause();
-    this.seek(timeS);
+    this.seek(timeS, block);
   }
 
-  forwardTo(times) {
-    this.jump(times.find((time) => time > this.timeS) ?? this.run.duration_s);
+  jumpToBlock(block) {
+    this.jump(this.blockTimes[block] ?? (block < 0 ? 0 : this.run.duration_s), block);
   }
 
-  backTo(times) {
-    this.jump(times.findLast((time) => time < this.timeS) ?? 0);
+  setRate(rate) {
+    this.rate = rate ?? this.rate;
+    byId("rate").textContent = `${this.rate} ×`;
   }
-}
 
-function changeRate(steps) {
-  const rate = byId("rate");
-  rate.selectedIndex = Math.min(Math.max(rate.selectedIndex + steps, 0), rate.length - 1);
-}
+  // How many times as wide as their windows the timeline and the plots are.
+  setStretch(times) {
+    this.stretch = Math.min(Math.max(times, 1), MOST_STRETCH);
+    document.body.style.setProperty("--stretch", this.stretch);
+    const wholeS = this.run.whole_s;
+    const stepS = roundStep((60 * wholeS) / byId("seconds").clientWidth);
+    byId("seconds").replaceChildren();
+    for (let count = 0; count * stepS < wholeS; count++) {
+      const label = byId("seconds").appendChild(document.createElement("span"));
+      label.textContent = `${Number((count * stepS).toFixed(3))} s`;
+      label.style.left = `${(100 * count * stepS) / wholeS}%`;
+    }
+    this.spreadMarks();
+    this.showCursor();
+  }
 
-// Each mark stands over its moment, or as near to it as it can without covering another.
-function spreadMarks() {
-  const marks = [...byId("marks").children];
-  const widthPx = byId("marks").clientWidth;
-  const places = marks.map((mark) => (widthPx * mark.dataset.time) / (replay.run.duration_s || 1));
-  for (let i = 1; i < places.length; i++) places[i] = Math.max(places[i], places[i - 1] + MARK_PX);
-  for (let i = places.length - 1; i >= 0; i--) places[i] = Math.min(places[i], (places[i + 1] ?? widthPx + MARK_PX) - MARK_PX);
-  marks.forEach((mark, i) => (mark.style.left = `${places[i]}px`));
+  // Each mark stands over its moment, or as near to it as it can without covering another.
+  spreadMarks() {
+    const marks = [...byId("marks").children];
+    const widthPx = byId("marks").clientWidth;
+    const apartPx = Math.min(MARK_PX, (widthPx - MARK_PX) / marks.length);
+    const places = marks.map((mark) => (widthPx * mark.dataset.time) / this.run.whole_s - MARK_PX / 2);
+    for (let i = 0; i < places.length; i++) places[i] = Math.max(places[i], i && places[i - 1] + apartPx);
+    for (let i = places.length - 1; i >= 0; i--) places[i] = Math.min(places[i], i + 1 in places ? places[i + 1] - apartPx : widthPx - MARK_PX);
+    marks.forEach((mark, i) => (mark.style.left = `${places[i]}px`));
+  }
 }
 
 const replay = new Replay(JSON.parse(byId("run-data").textContent));
 const sampleTimes = replay.run.samples.time_s;
-const troubleTimes = replay.run.trouble_times;
+const troubles = replay.run.marks.filter((mark) => mark.kind !== "taken");
+const faster = () => RATES.find((rate) => rate > replay.rate);
 const keys = {
   " ": () => replay.toggle(),
-  arrowright: (event) => (event.shiftKey ? replay.jump(replay.timeS + LONG_STEP_S) : replay.forwardTo(sampleTimes)),
-  arrowleft: (event) => (event.shiftKey ? replay.jump(replay.timeS - LONG_STEP_S) : replay.backTo(sampleTimes)),
-  n: () => replay.forwardTo(replay.blockTimes),
-  p: () => replay.backTo(replay.blockTimes),
-  t: () => replay.jump(troubleTimes.find((time) => time > replay.timeS) ?? troubleTimes[0] ?? replay.timeS),
+  arrowright: (event) => replay.jump(event.shiftKey ? replay.timeS + LONG_STEP_S : sampleTimes.find((time) => time > replay.timeS) ?? Infinity),
+  arrowleft: (event) => replay.jump(event.shiftKey ? replay.timeS - LONG_STEP_S : sampleTimes.findLast((time) => time < replay.timeS) ?? 0),
+  n: () => replay.jumpToBlock(replay.block + (replay.timeS >= replay.blockTimes[replay.block])),
+  p: () => replay.jumpToBlock(replay.block - (replay.timeS <= replay.blockTimes[replay.block])),
+  t: () => {
+    const next = troubles.find((mark) => mark.time_s > replay.timeS) ?? troubles[0];
+    if (next) replay.jump(next.time_s, next.block);
+  },
   home: () => replay.jump(0),
-  end: () => replay.jump(replay.run.duration_s),
-  "+": () => changeRate(1),
-  "=": () => changeRate(1),
-  "-": () => changeRate(-1),
+  end: () => replay.jump(Infinity),
+  "+": () => replay.setRate(faster()),
+  "=": () => replay.setRate(faster()),
+  "-": () => replay.setRate(RATES.findLast((rate) => rate < replay.rate)),
+};
+const buttons = {
+  play: keys[" "],
+  next: keys.n,
+  previous: keys.p,
+  rate: () => replay.setRate(faster() ?? RATES[0]),
+  stretch: () => replay.setStretch(replay.stretch * 3),
+  shrink: () => replay.setStretch(replay.stretch / 3),
 };
 
 document.addEventListener("keydown", (event) => {
   const action = keys[event.key.toLowerCase()];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === " " && event.target.matches("button, select, summary")) return; // Space presses those
+  if (event.key === " " && event.target.matches("button, summary")) return; // Space presses those
   event.preventDefault();
   action(event);
 });
 document.addEventListener("click", (event) => {
-  const target = event.target.closest("[data-time]");
-  if (target) replay.picked = target.dataset.block ?? null;
-  if (target) replay.jump(Number(target.dataset.time));
+  const moment = event.target.closest("[data-time]")?.dataset;
+  const plot = event.target.closest(".plot")?.getBoundingClientRect();
+  if (moment) replay.jump(Number(moment.time), moment.block);
+  if (plot) replay.jump((replay.run.whole_s * (event.clientX - plot.left)) / plot.width);
+  buttons[event.target.id]?.();
   // Only the keyboard leaves the focus on a button, so that after a click Space still plays.
   if (event.detail) event.target.closest("button, summary")?.blur();
 });
-byId("zoom-in").addEventListener("click", () => zoom?.zoomIn());
-byId("whole-run").addEventListener("click", () => zoom?.reset());
-byId("play").addEventListener("click", keys[" "]);
-byId("next").addEventListener("click", keys.n);
-byId("previous").addEventListener("click", keys.p);
 byId("scrub").addEventListener("input", (event) => replay.jump(Number(event.target.value)));
-
-// The arena sticks below the player, whose height depends on the screen.
-const player = document.querySelector(".player");
-new ResizeObserver(() => {
-  document.documentElement.style.setProperty("--player-height", `${player.offsetHeight}px`);
-  spreadMarks();
-}).observe(player);
-
-replay.seek(replay.run.opens_at_s);
-Bokeh.embed.embed_item(JSON.parse(byId("plot-data").textContent), "plots").then(() => {
-  zoom = new Zoom(replay, Bokeh.documents[0].get_model_by_name("time range"), byId("whole-run"));
-  replay.cursor = Bokeh.documents[0].get_model_by_name("cursor");
-  replay.seek(replay.timeS);
-  // A finger that drags over a plot means to scroll the page, not to zoom.
-  if (matchMedia("(pointer: coarse)").matches) {
-    for (const plot of Bokeh.documents[0].roots()[0].children) plot.toolbar.active_drag = null;
-  }
-});
+addEventListener("resize", () => replay.setStretch(replay.stretch));
+replay.seek(...replay.run.opens_at);

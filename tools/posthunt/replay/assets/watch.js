@@ -1,0 +1,16 @@
+// For `sim --watch`: reloads the page when there is a newer run, and keeps the arena's zoom.
+"use strict";
+
+(async (version) => {
+  const view = typeof replay === "undefined" ? null : replay.arena.view;
+  if (view && sessionStorage.zoom) view.show(JSON.parse(sessionStorage.zoom));
+  try {
+    while ((await (await fetch("version", { cache: "no-store" })).text()) === version) {
+      await new Promise((wake) => setTimeout(wake, 100));
+    }
+    if (view) sessionStorage.zoom = JSON.stringify(view.zoom);
+    location.reload();
+  } catch {
+    document.getElementById("error").textContent = "sim --watch has stopped, so this page no longer follows your files.";
+  }
+})(document.currentScript.dataset.version);
