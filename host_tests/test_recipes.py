@@ -87,8 +87,3 @@ def test_a_hub(printed):
     build = summary(printed("build --robot prime36"))
     assert build["limit_bytes"] == 261_500 and "hw/prime36.py" in build["modules"]
     assert summary(printed("sim --robot prime36"))["clean"]
-
-
-def test_a_mode_and_a_strategy_written_for_the_first_release(printed):
-    run = summary(printed("--strategy old"))
-    assert run["modes"][:3] == ["standby", "old_way", "survey"] and run["clean"]

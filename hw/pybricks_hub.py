@@ -23,12 +23,12 @@ _BUTTONS = ((Button.CENTER, "centre"), (Button.LEFT, "left"), (Button.RIGHT, "ri
 class PybricksHub:
     blinks = False
     has_files = False
+    _motors: "dict[str, Any]" = {}  # shared, since a port stays taken for as long as the program runs
 
     def __init__(self, settings: "type[Settings]", brick: "Any", motor_class: "Any"):
         self._settings = settings
         self._brick = brick
         self._motor_class = motor_class
-        self._motors: "dict[str, Any]" = {}
         self._tried: "list[Port]" = []
         self._time = StopWatch().time
         self._handler: "Callable[[int], None]" = lambda now_ms: None

@@ -39,6 +39,10 @@ class Device:
         self.connected = self.wanted = True
         return True
 
+    def forget(self) -> None:
+        """As if it had never been opened."""
+        self.connected = self.wanted = False
+
     def read(self) -> "Any":
         try:
             return self.reader()

@@ -1,4 +1,4 @@
-"""The robot's senses and wheels, and the frame that joins them: `sense`, the caller's step, then `act`.
+"""The robot's senses and wheels, the one frame loop that joins them, and the one way to start a run.
 
 What is left of each frame goes to the chores. A slow hub makes the frame longer, and changes nothing else.
 """
@@ -10,19 +10,22 @@ from lib.device import Device, Fault, Unplugged
 from lib.position.odometry import Odometry
 from lib.position.pose import Pose
 from lib.position.tick import TICK_MS, Tick
+from lib.senses.buttons import Buttons
 from lib.senses.infrared import Infrared
 from lib.senses.sonar import Sonar
-from lib.senses.switches import Buttons, Line, Threshold
+from lib.senses.threshold import Threshold
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import Any
 
-    from lib.hints import Hub, Settings, Work
+    from lib.hints import Hub, Settings, Watch, Work
     from lib.position.gyro import Gyro
 
-PARTS = ("left_motor", "right_motor", "front_sonar", "left_sonar", "floor", "ir", "touch")
-EXTRAS = ("second_floor", "gyro")  # no program asks for these: they are used if the robot has them
+MOTORS = ("left_motor", "right_motor")
+PARTS = MOTORS + ("front_sonar", "left_sonar", "floor", "second_floor", "ir", "touch")
+_SPARE = ("left_sonar", "second_floor", "touch")  # a run needs these only if the robot file has them
 
 _LATE_MS = const(10)  # beyond the hub's frame
 _LEAST_SPARE_MS = const(12)  # the chores get this much, even in a frame that is already late
@@ -36,7 +39,7 @@ class Robot:
     def __init__(self, hub: "Hub", settings: "Settings"):
         self.hub = hub
         self.settings = settings
-        devices = {part: Device(hub, part, settings.ports.get(part)) for part in PARTS + EXTRAS}
+        devices = {part: Device(hub, part, settings.ports.get(part)) for part in PARTS + ("gyro",)}
         self.devices = devices
         self.odometry = Odometry(
             settings.left_wheel_mm, settings.right_wheel_mm, settings.tread_mm, settings.ticks_per_turn
@@ -47,19 +50,21 @@ class Robot:
             devices["front_sonar"], pose, settings, (settings.front_sonar_ahead_mm, 0, 0)
         )
         self.left_sonar = Sonar(devices["left_sonar"], pose, settings, (0, -settings.left_sonar_left_mm, -90))
-        self.line = Threshold(devices["floor"], hub, settings.line_pct, settings.dark_line)
-        if "second_floor" in settings.ports:
-            self.line = Line(
-                devices["floor"], devices["second_floor"], hub, settings.line_pct, settings.dark_line
-            )
+        self.floors = [
+            Threshold(devices[part], settings.line_pct, settings.dark_line)
+            for part in ("floor", "second_floor")
+        ]
+        self.on_line = False  # a floor sensor is over one
         self.gyro: "Gyro | None" = None
         if "gyro" in settings.ports:
             from lib.position.gyro import Gyro  # only here, so that a robot with none spends no heap on it
 
             self.gyro = Gyro(devices["gyro"], hub, self.odometry, settings.gyro_scale)
-        self.touch = Threshold(devices["touch"], hub, 1)
+        self.touch = Threshold(devices["touch"], 1)
         self.ir = Infrared(devices["ir"], pose, settings, hub.blinks)
         self.buttons = Buttons(hub)
+        self.attachments: "dict[str, Any]" = {}  # the other motors, by name
+        self.stopped_by: "BaseException | None" = None  # a fault, a button or Ctrl-C, until the next start
         # Each does one short slice of work, and returns False if it had none to do.
         self.chores: "list[Callable[[], bool]]" = []
 
@@ -68,44 +73,72 @@ class Robot:
         self._due_ms = hub.frame_ms - TICK_MS // 2  # the first tick after this begins the next frame
         self._late_ms = hub.frame_ms + _LATE_MS
         self.late_frames = 0
-        self.display_is_stale = True  # it does not show what it should
+        self.forget_display()
         self.loose_cable = ""  # the last device that was lost and came back, until the recorder has noted it
-        self._polled: "list[Sonar | Threshold | Infrared]" = []
+        self._polled: "list[Sonar | Infrared]" = []
+        self._switches: "list[Threshold]" = []
         self._motors = devices["left_motor"], devices["right_motor"]
         self._driving = False  # both motors were there when the devices were last opened
         self._tick = Tick(self._motors[0], self._motors[1], self.odometry, self.ir, hub.encoder_ms)
         hub.start_tick(self._tick.run, self._tick.lose)
 
-    def sense(self) -> None:
-        """Does chores until the next frame is due, and then reads the sensors."""
-        self._do_chores()
-        try:
-            self._begin_frame(self.hub.wait_tick(self.now_ms + self._due_ms))
-        except Unplugged:
-            self._reconnect()
+    # The frame.
 
-    def act(self) -> None:
-        """Writes the motors."""
+    def play(self, steps: "Iterator[Any]", guards: "tuple[Watch, ...]" = (), driving: bool = True) -> "Any":
+        """Once a frame: senses, asks each guard, takes one step, and writes the motors.
+
+        Returns a guard's outcome or that of the steps. Whatever goes wrong, the wheels stop.
+        """
+        try:
+            while True:
+                self._do_chores()
+                try:
+                    self._sense(self.hub.wait_tick(self.now_ms + self._due_ms))
+                except Unplugged:
+                    self._reconnect()
+                for guard in guards:
+                    outcome = guard()
+                    if outcome:
+                        return outcome
+                next(steps)
+                if driving:
+                    self.write_motors()
+        except StopIteration as ended:
+            self.write_motors()
+            return ended.value
+        except BaseException as error:
+            self._halt(error)
+            raise
+
+    def wait_tick(self, guards: "tuple[Watch, ...]") -> None:
+        """For a loop that wants each new pose: lets one tick pass, as a frame if one is due."""
+        try:
+            is_due = self.hub.clock_ms() + TICK_MS >= self.now_ms + self._due_ms
+            if not is_due:
+                self.hub.wait_tick()
+        except BaseException as error:
+            self._halt(error)
+            raise
+        if is_due:
+            self.play(iter(()), guards)
+        self.pose.refresh()
+
+    def write_motors(self) -> None:
         try:
             self.drive.step()
         except OSError:
             self.drive.pause()  # a motor's cable: the tick's next read tells which
 
-    def wait_tick(self) -> None:
-        """For a loop that wants each new pose: lets one tick pass, and plays a frame if one is due."""
-        now_ms = self.hub.wait_tick()
-        if now_ms < self.now_ms + self._due_ms:
-            self.pose.refresh()
-            self.buttons.forget()
-            return
-        try:
-            self._begin_frame(now_ms)
-        except Unplugged:
-            self._reconnect()
-        self.act()
-        for chore in self.chores:
-            chore()
-        self.pose.refresh()
+    def stop_motors(self) -> None:
+        self.drive.brake()
+        for attachment in self.attachments.values():
+            attachment.stop()
+
+    def _halt(self, error: BaseException) -> None:
+        self.drive.brake()
+        if isinstance(error, Fault) or not isinstance(error, Exception):
+            self.stopped_by = error
+            self.stop_motors()
 
     def _do_chores(self) -> None:
         clock_ms = self.hub.clock_ms
@@ -120,7 +153,12 @@ class Robot:
                         self.chores.append(chore)
                     return
 
-    def _begin_frame(self, now_ms: int) -> None:
+    def _sense(self, now_ms: int) -> None:
+        for switch in self._switches:
+            if switch.poll():  # in a whole frame more, a fast robot could cross a narrow line
+                now_ms = self.hub.wait_tick()
+                switch.poll()
+        self.on_line = self.floors[0].on or self.floors[1].on
         self.dt_ms = now_ms - self.now_ms
         if self.dt_ms >= self._late_ms:
             self.late_frames += 1
@@ -137,20 +175,34 @@ class Robot:
             raise Unplugged
         self.drive.sense(snapshot, self.dt_ms)
 
+    # The start.
+
     def stand_by(self) -> None:
         """Call it with the motors off, before waiting for the start: the gyro learns its bias meanwhile."""
         if self.gyro:
             self.try_to_connect(("gyro",), 0)
             self.gyro.rest()
 
-    def get_ready(self) -> "Work":
-        """Ends that wait. It takes frames only if the gyro has not yet had its second at rest."""
-        if self.gyro:
+    def start(self, parts: "tuple[str, ...]") -> "Work":
+        """From the start button to the first move, of a run that needs those parts."""
+        yield from self.take_over(parts)
+        if self.gyro and parts:  # a run that needs no motors may be in someone's hand
             until_ms = self.now_ms + _GYRO_PATIENCE_MS
             while not self.gyro.is_ready() and self.now_ms < until_ms:
                 yield None
             yield None  # for a fresh reading, whatever blocked before
             self.gyro.start(self.now_ms)
+        self.drive.set_battery(self.hub.battery_mv())
+        self.pose.reset()
+        self.pose.reset_distance()
+        self.late_frames = 0
+
+    def take_over(self, parts: "tuple[str, ...]") -> "Work":
+        """After a press of a button, which ends any stop."""
+        while self.buttons.down:  # or the finger would push the robot off its mark
+            yield None
+        self.connect([part for part in parts if part in self.settings.ports or part not in _SPARE])
+        self.stopped_by = None
 
     def steers_by_gyro(self) -> bool:
         return self.gyro is not None and self.gyro.heading is not None
@@ -158,6 +210,20 @@ class Robot:
     def gyro_fault(self) -> str:
         """Why the gyro was dropped from this run, such as "gyro frozen". Empty if it was not."""
         return "" if self.gyro is None else self.gyro.fault
+
+    # The display.
+
+    def show(self, lines: "list[str]", choice: int = 0, fault: bool = False) -> None:
+        """As the hub's `show`, and shown again after a loose cable has been named."""
+        self._shown: "tuple[list[str], int, bool] | None" = lines, choice, fault
+        self.display_is_stale = False
+        self.hub.show(lines, choice, fault)
+
+    def forget_display(self) -> None:
+        self._shown = None
+        self.display_is_stale = True
+
+    # Cables.
 
     def connect(self, parts: "Iterable[str]") -> None:
         """Opens those parts, waiting up to 2 s for any that is missing. Raises a Fault that names it."""
@@ -167,11 +233,7 @@ class Robot:
 
     def try_to_connect(self, parts: "Iterable[str]", patience_ms: int) -> "list[Device]":
         """Opens those parts, and returns the ones that did not answer in time."""
-        asked = [self.devices[part] for part in parts]
-        second_floor = self.devices["second_floor"]
-        if second_floor.port and self.line.device in asked and second_floor not in asked:
-            asked.append(second_floor)
-        missing = [device for device in asked if not device.connected]
+        missing = [self.devices[part] for part in parts if not self.devices[part].connected]
         if not missing:
             return missing
         self.drive.pause()
@@ -187,9 +249,9 @@ class Robot:
                 return missing
 
     def _use_what_is_connected(self) -> None:
-        sensors: "list[Sonar | Threshold | Infrared]"
-        sensors = [self.line, self.touch, self.front_sonar, self.left_sonar, self.ir]
+        sensors: "list[Sonar | Infrared]" = [self.front_sonar, self.left_sonar, self.ir]
         self._polled = [sensor for sensor in sensors if sensor.device.connected]
+        self._switches = [switch for switch in self.floors + [self.touch] if switch.device.connected]
         self._driving = self._motors[0].connected and self._motors[1].connected
         if self._driving and not self._tick.counting:
             try:
@@ -211,7 +273,6 @@ class Robot:
         lost = self._lost_devices()
         while lost:  # another cable can come out while the first is awaited
             self.hub.show(["Cable?"] + [device.name for device in lost], fault=True)
-            self.display_is_stale = True
             try:
                 self.connect([device.part for device in lost])
             finally:
@@ -219,12 +280,15 @@ class Robot:
                     device.wanted = device.connected
             self.loose_cable = lost[0].name
             lost = self._lost_devices()
+            self.display_is_stale = True
+            if self._shown:
+                self.show(*self._shown)
         self.pose.refresh()
         self.drive.sense(self.pose.snapshot, self.dt_ms)
 
     def _lost_devices(self) -> "list[Device]":
         """Never the gyro, since the wheels can do its job."""
-        devices = [self.devices[part] for part in PARTS + EXTRAS if part != "gyro"]
+        devices = [self.devices[part] for part in PARTS]
         return [device for device in devices if device.wanted and not device.connected]
 
     def in_contact(self) -> bool:

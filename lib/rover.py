@@ -14,11 +14,11 @@ from lib.mission.arguments import (
     check_place,
     check_power,
     check_speed,
+    checked_missions,
 )
 from lib.mission.attachment import Attachment
 from lib.mission.course import Course
 from lib.mission.lines import follow_line, square_on_line
-from lib.mission.menu import play_menu
 from lib.mission.session import Session
 from lib.mission.walls import square_on_wall
 from lib.post_motions import confirm_dark, square_up
@@ -27,7 +27,9 @@ from lib.waypoints import checked_places, go_through
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from typing import Any, Self
 
+    from lib.hints import Hub, Settings
     from lib.mission.session import Until
 
 _SEARCH_MM = const(2000)  # for a wall or a line: most of a table's length
@@ -35,31 +37,50 @@ _LEAST_APART_MM = const(20)  # two floor sensors, to tell a direction
 _RESERVE = 1.6  # a high speed gets this many times the duty that it needs on a free floor
 
 
-class Rover(Session):
+class Rover:
     """`with Rover(Hub, Settings) as robot:` waits for the button, and stops the motors however it is left."""
+
+    def __init__(self, open_hub: "Callable[[Settings], Hub]", settings: "Settings"):
+        self._session = Session(open_hub(settings), settings)
+        self._settings = settings
+
+    def __enter__(self) -> "Self":
+        try:
+            self._session.open()
+        except BaseException as error:
+            self._session.close(error)
+            raise
+        return self
+
+    def __exit__(self, _kind: "Any", error: "BaseException | None", _trace: "Any") -> None:
+        try:
+            if error is None:
+                self._session.finish()
+        except BaseException as late_error:
+            error = late_error
+            raise
+        finally:
+            self._session.close(error)
 
     # Where the robot is. Each reading lets one tick pass, so a loop that only reads keeps the robot going.
 
     def pose(self) -> "tuple[float, float, float]":
         """x_mm forward, y_mm to the right, and heading_deg, clockwise and not wrapped."""
-        return self._tick().pose.now()
+        return self._session.tick().pose.now()
 
     def heading_deg(self) -> float:
-        return self._tick().pose.now()[2]
+        return self._session.tick().pose.now()[2]
 
     def distance_mm(self) -> float:
         """The mean travel of both wheels; reversing takes from it."""
-        return self._tick().pose.distance_mm()
+        return self._session.tick().pose.distance_mm()
 
     def reset(self, x_mm: float = 0, y_mm: float = 0, heading_deg: float = 0) -> None:
         """Declares where the robot now is, and counts distance from here."""
         check_place(x_mm, y_mm)
         check("heading_deg", heading_deg, -MOST_DEG, MOST_DEG)
-        pose = self._tick().pose
-        pose.reset(x_mm, y_mm, heading_deg)
-        pose.reset_distance()
-        self._meant = None if self._rolling else (x_mm, y_mm, heading_deg)
-        self._log.declared()
+        self._session.declare(x_mm, y_mm, heading_deg)
+        self._session.live().pose.reset_distance()
 
     def correct(
         self, x_mm: "float | None" = None, y_mm: "float | None" = None, heading_deg: "float | None" = None
@@ -67,21 +88,10 @@ class Rover(Session):
         """Declares only the parts of the pose that are given."""
         check_place(0 if x_mm is None else x_mm, 0 if y_mm is None else y_mm)
         check("heading_deg", 0 if heading_deg is None else heading_deg, -MOST_DEG, MOST_DEG)
-
-        def mended(old: "tuple[float, float, float]") -> "tuple[float, float, float]":
-            return (
-                old[0] if x_mm is None else x_mm,
-                old[1] if y_mm is None else y_mm,
-                old[2] if heading_deg is None else heading_deg,
-            )
-
-        pose = self._tick().pose
-        pose.reset(*mended(pose.now()))
-        self._meant = self._meant and mended(self._meant)
-        self._log.declared()
+        self._session.declare(x_mm, y_mm, heading_deg)
 
     def reset_distance(self) -> None:
-        self._tick().pose.reset_distance()
+        self._session.tick().pose.reset_distance()
 
     # Motions. Each ends at rest and returns why: "done", "contact", "until", "timed_out", or as it says.
 
@@ -99,31 +109,33 @@ class Rover(Session):
         check("near_mm", near_mm, 0, self._settings.sonar_range_mm - 1)  # the range itself is no echo
         course = self._course(power_pct, check_speed("speed_mm_s", speed_mm_s))
         if near_mm and distance_mm > 0:
-            self._use("front_sonar")
+            self._session.use("front_sonar")
         call = "straight", (distance_mm,), moved(course.end, distance_mm, 0)
         steps = course.travel(distance_mm, 0)
-        return self._play(
-            self._motion(call, steps, timeout_ms, until, course, near_mm if distance_mm > 0 else 0)
-        )
+        return self._session.move(call, steps, timeout_ms, until, course, near_mm if distance_mm > 0 else 0)
 
     def turn(
         self, angle_deg: float, speed_deg_s: float = 0, timeout_ms: int = 0, until: "Until" = None
     ) -> str:
         """On the spot, clockwise if positive."""
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
-        course = self._course(0, check_speed("speed_deg_s", speed_deg_s) * self._live().drive.mm_per_deg)
+        course = self._course(
+            0, check_speed("speed_deg_s", speed_deg_s) * self._session.live().drive.mm_per_deg
+        )
         call = "turn", (angle_deg,), moved(course.end, 0, angle_deg)
-        return self._play(self._motion(call, course.travel(0, angle_deg), timeout_ms, until, course))
+        return self._session.move(call, course.travel(0, angle_deg), timeout_ms, until, course)
 
     def turn_to(
         self, heading_deg: float, speed_deg_s: float = 0, timeout_ms: int = 0, until: "Until" = None
     ) -> str:
         """On the spot, the shorter way."""
         check("heading_deg", heading_deg, -MOST_DEG, MOST_DEG)
-        course = self._course(0, check_speed("speed_deg_s", speed_deg_s) * self._live().drive.mm_per_deg)
+        course = self._course(
+            0, check_speed("speed_deg_s", speed_deg_s) * self._session.live().drive.mm_per_deg
+        )
         angle_deg = wrap_deg(heading_deg - course.end[2])
         call = "turn_to", (heading_deg,), moved(course.end, 0, angle_deg)
-        return self._play(self._motion(call, course.travel(0, angle_deg), timeout_ms, until, course))
+        return self._session.move(call, course.travel(0, angle_deg), timeout_ms, until, course)
 
     def circle(
         self,
@@ -143,7 +155,7 @@ class Rover(Session):
         way = -1 if backward else 1
         arc = way * abs(angle_deg) * RAD_PER_DEG * radius_mm, way * angle_deg
         call = "circle", (radius_mm, angle_deg), moved(course.end, *arc)
-        return self._play(self._motion(call, course.travel(*arc), timeout_ms, until, course))
+        return self._session.move(call, course.travel(*arc), timeout_ms, until, course)
 
     def go_to(
         self,
@@ -164,25 +176,25 @@ class Rover(Session):
         course = self._course(power_pct, check_speed("speed_mm_s", speed_mm_s))
         call = "go_to", (x_mm, y_mm), (x_mm, y_mm, heading_deg)
         steps = go_through(course, places, heading_deg, backward, smooth)
-        return self._play(self._motion(call, steps, timeout_ms, until, course))
+        return self._session.move(call, steps, timeout_ms, until, course)
 
     def square_on_wall(
         self, backward: bool = False, speed_mm_s: float = 0, timeout_ms: int = 0, until: "Until" = None
     ) -> str:
         """Creeps into a wall until the robot lies flat against it. "lost" if it meets none."""
         speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
-        steps = square_on_wall(self._live(), -1 if backward else 1, _SEARCH_MM, speed_mm_s)
-        return self._play(self._motion(("square_on_wall",), steps, timeout_ms, until))
+        steps = square_on_wall(self._session.live(), -1 if backward else 1, _SEARCH_MM, speed_mm_s)
+        return self._session.move(("square_on_wall",), steps, timeout_ms, until)
 
     def square_on_line(self, speed_mm_s: float = 0, timeout_ms: int = 0, until: "Until" = None) -> str:
         """Drives on until both floor sensors stand on a line's near edge. "lost" if it meets none."""
         speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
         settings = self._settings
-        self._use("second_floor")
+        self._session.use("second_floor")
         if abs(settings.second_floor_right_mm - settings.floor_right_mm) < _LEAST_APART_MM:
             raise Fault("second_floor_right_mm is too near floor_right_mm")
-        steps = square_on_line(self._use("floor"), _SEARCH_MM, speed_mm_s)
-        return self._play(self._motion(("square_on_line",), steps, timeout_ms, until))
+        steps = square_on_line(self._session.use("floor"), _SEARCH_MM, speed_mm_s)
+        return self._session.move(("square_on_line",), steps, timeout_ms, until)
 
     def follow_line(
         self,
@@ -198,101 +210,104 @@ class Rover(Session):
         speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
         power_pct = self._power_for(1.5 * speed_mm_s)  # in a bend, the outer wheel is faster
         steps = follow_line(
-            self._use("floor"), distance_mm, -1 if edge == "left" else 1, speed_mm_s, power_pct
+            self._session.use("floor"), distance_mm, -1 if edge == "left" else 1, speed_mm_s, power_pct
         )
-        return self._play(self._motion(("follow_line", (distance_mm,)), steps, timeout_ms, until))
+        return self._session.move(("follow_line", (distance_mm,)), steps, timeout_ms, until)
 
     def square_up(self, timeout_ms: int = 0, until: "Until" = None) -> str:
         """After touching a post: backs off and faces its centre. "lost" if the front sonar hears none."""
-        return self._play(
-            self._motion(("square_up",), square_up(self._use("front_sonar")), timeout_ms, until)
+        return self._session.move(
+            ("square_up",), square_up(self._session.use("front_sonar")), timeout_ms, until
         )
 
     def confirm_dark(self, number: int) -> str:
         """Watches the post ahead for that number's light: "dark" or "still_lit"."""
         check("number", number, 1, self._settings.highest_number)
-        return self._play(
-            self._motion(("confirm_dark", (number,)), confirm_dark(self._use("ir"), number), 0, None)
-        )
+        return self._session.move(("confirm_dark", (number,)), confirm_dark(self._session.use("ir"), number))
 
     def set_duties(self, left_pct: float, right_pct: float) -> None:
         """Powers the motors, with no ramp, correction or sense of contact, until `brake` or a motion."""
         check("left_pct", left_pct, -100, 100)
         check("right_pct", right_pct, -100, 100)
-        robot = self._may_move()
-        robot.drive.set_duties(round(left_pct), round(right_pct))
-        self._rolling = True
-        self._meant = None
-        robot.act()
-        self._tick()
+        self._session.may_move().drive.set_duties(round(left_pct), round(right_pct))
+        self._session.leave_rolling()
 
     def brake(self) -> None:
         """Returns when the wheels have stopped."""
-        self._may_move().drive.brake()
-        self._play(self._resting())
+        self._session.brake()
 
     def motor(self, name: str) -> "Attachment":
         """An attachment, by its name under [motors] in the robot file."""
         name = str(name).lower()
         if name not in self._settings.motors:
             raise Fault("no motor named " + name + " under [motors] in the robot file")
-        if name not in self._attachments:
-            self._attachments[name] = Attachment(self, name)
-        return self._attachments[name]
+        attachments = self._session.live().attachments
+        if name not in attachments:
+            attachments[name] = Attachment(self._session, name)
+        return attachments[name]
 
     # Sensors. Each is opened when it is first used, so the others may be absent.
 
     def sonar_mm(self, side: str = "front") -> "int | None":
         """From the "front" or "left" sonar to the nearest surface, or None if there is no echo."""
         check_choice("side", side, ("front", "left"))
-        robot = self._use(side + "_sonar")
+        robot = self._session.use(side + "_sonar")
         sonar = robot.front_sonar if side == "front" else robot.left_sonar
         return sonar.distance_mm if sonar.distance_mm < sonar.range_mm else None
 
     def on_line(self) -> bool:
-        return self._use("floor").line.on
+        if "second_floor" in self._settings.ports:
+            self._session.use("second_floor")
+        return self._session.use("floor").on_line
 
     def reflection_pct(self, name: str = "floor") -> int:
         """Of the "floor" or the "second_floor" sensor: 0 is black, and 100 white."""
         check_choice("name", name, ("floor", "second_floor"))
-        line = self._use("floor").line
-        return line.value if name == "floor" else self._use(name).line.eyes[1].value  # type: ignore[attr-defined]
+        return self._session.use(name).floors[name != "floor"].value
 
     def pressed(self) -> bool:
         """The touch or force sensor."""
-        return self._use("touch").touch.on
+        return self._session.use("touch").touch.on
 
     def numbers_ahead(self) -> "list[int]":
         """The numbers of the posts whose IR comes from ahead."""
-        return [number for number in self._use("ir").ir.toward(0) if number]
+        return [number for number in self._session.use("ir").ir.toward(0) if number]
 
-    # The hub. `show` and `wait_for_button` are the session's.
+    # The hub.
+
+    def show(self, *lines: object) -> None:
+        """Writes on the display, one argument a line."""
+        self._session.show([str(line) for line in lines])
+
+    def wait_for_button(self) -> str:
+        """Brakes until a button is pressed and let go. Returns "centre", "left" or "right"."""
+        return self._session.wait_for_button()
 
     def clock_ms(self) -> int:
         """Since the start of the program, or of this mission."""
-        self._tick()
-        return self._hub.clock_ms() - self._started_ms
+        return self._session.tick().hub.clock_ms() - self._session.started_ms
 
     def wait(self, duration_ms: int) -> None:
         check("duration_ms", duration_ms, 0, LONGEST_MS)
-        self._may_move()
-        self._log.begin("wait", (duration_ms,))
-        until_ms = self._hub.clock_ms() + duration_ms
-        self._tick()
-        while self._hub.clock_ms() < until_ms:
-            self._tick()
-        self._log.end("done")
+        session = self._session
+        clock_ms = session.may_move().hub.clock_ms
+        session.log.begin("wait", (duration_ms,))
+        until_ms = clock_ms() + duration_ms
+        session.tick()
+        while clock_ms() < until_ms:
+            session.tick()
+        session.log.end("done")
 
     def missions(self, missions: "list[tuple[str, Callable[[], object]]]") -> None:
         """A menu of names and functions. A button during a mission stops it, and returns to the menu."""
-        play_menu(self, list(missions))
+        self._session.play_missions(checked_missions(list(missions)))
 
     def _power_for(self, wheel_mm_s: float) -> int:
         """The gentle power, which feels contact, unless that speed needs more."""
-        needed_pct = 100 * wheel_mm_s / self._live().drive.top_speed_mm_s(100)
+        needed_pct = 100 * wheel_mm_s / self._session.live().drive.top_speed_mm_s(100)
         gentle_pct = self._settings.gentle_pct
         return gentle_pct if needed_pct <= gentle_pct else min(round(_RESERVE * needed_pct), 100)
 
     def _course(self, power_pct: int, wheel_mm_s: float) -> "Course":
         power_pct = check_power(power_pct) or self._power_for(wheel_mm_s)
-        return Course(self._live(), self._origin(), power_pct, wheel_mm_s)
+        return Course(self._session.live(), self._session.origin(), power_pct, wheel_mm_s)

@@ -1,22 +1,20 @@
-"""Plays a flat table: once a frame, checks the guards and steps the mode, then looks up what comes next."""
+"""Plays a flat table: each mode under its guards, and then the mode that the table names for its outcome."""
 
 from micropython import const
 
 from lib.device import Fault
 from lib.log.mode_log import ModeLog
-from lib.program import Run
+from lib.menu import Menu
+from lib.mode_table import Notes
 from lib.robot import PARTS
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from lib.program import Program
+    from lib.menu import Line
     from lib.robot import Robot
 
 ANY = "*"  # in a table's row, stands for every mode that has no row of its own for that outcome
 IGNORED = None  # as a row's next mode, switches that guard off
-
 _RESTING = ("standby", "finished")
 _POWER_ON_MS = const(1500)  # for the hub to find its devices
 _LONGEST_ON_MS = const(1036800000)  # 12 days. Ten hours later, the clock would outgrow a small integer
@@ -25,16 +23,13 @@ _FRAMES_AVERAGED = const(32)  # enough that one pause to collect garbage does no
 
 
 class Runner:
-    def __init__(self, robot: "Robot", menu: "Sequence[Program]"):
+    def __init__(self, robot: "Robot", lines: "list[Line]"):
         self.robot = robot
         self.recorder = ModeLog(robot)
-        names = [program.name for program in menu]
+        names = [line.name for line in lines]
         first = names.index(robot.settings.strategy) if robot.settings.strategy in names else 0
-        programs = list(menu)
-        programs[first] = programs[first].loaded()
-        self.run = Run(robot, programs, programs[first])
+        self.run = Notes(robot, Menu(lines, first), lines[first].open(robot.hub))
         self.mode = "standby"
-        self._recent_ms = _FRAMES_AVERAGED * robot.hub.frame_ms  # what the last few frames took together
 
     def play(self) -> None:
         """Never returns. A fault ends the run, not the program, so that its cause and its log are kept."""
@@ -43,10 +38,11 @@ class Runner:
         self.enter("standby", "power_on")
         while True:
             try:
-                outcome = self._rest() if self.mode in _RESTING else self._play_mode()
+                guards = (self._check_clock,) if self.mode in _RESTING else (self.run.sense, self._guard)
+                outcome = robot.play(self.run.program.modes[self.mode](robot, self.run), guards)
                 next_mode = self._next_mode(outcome) or "finished"
                 if self.mode == "standby":
-                    self.run = self.run.program.new_run(robot, self.run.menu)
+                    self.run = self.run.program.notes(robot, self.run.menu, self.run.program)
                 self.enter(next_mode, outcome)
             except Exception as error:
                 robot.drive.brake()
@@ -60,16 +56,21 @@ class Runner:
     def enter(self, mode: str, reason: str) -> None:
         robot = self.robot
         if mode == "standby":
-            self.run = Run(robot, self.run.menu, self.run.program)
+            self.run = Notes(robot, self.run.menu, self.run.program)
         elif self.mode == "standby":
-            robot.late_frames = 0
-            self._recent_ms = _FRAMES_AVERAGED * robot.hub.frame_ms
+            self._recent_ms = _FRAMES_AVERAGED * robot.hub.frame_ms  # what the last few frames took together
             self.recorder.start(self.run)
         self.mode = mode
         self.run.begin_mode(reason)
-        robot.display_is_stale = True
-        moving = mode not in _RESTING
-        robot.chores = [self._show, self.recorder.step, self.run.work] if moving else [self.recorder.rest]
+        robot.forget_display()
+        if mode in _RESTING:
+            robot.drive.brake()
+            robot.chores = [self.recorder.rest]
+        else:
+            robot.chores = [self._show, self.recorder.step, self.run.work]
+            self._watch_time = self.run.program.table.get((ANY, "time_up"), "") is not IGNORED  # row or not
+            self._watch_line = self._has_row("line")
+            self._watch_contact = self._has_row("caught")
         self.recorder.mode_changed(mode, reason)
 
     def _next_mode(self, outcome: str) -> "str | None":
@@ -80,63 +81,38 @@ class Runner:
             return table[ANY, outcome]
         raise Fault("the table has no row for " + self.mode + ", " + outcome)
 
-    def _guards(self, outcome: str) -> bool:
+    def _has_row(self, outcome: str) -> bool:
         table = self.run.program.table
         return table.get((self.mode, outcome), table.get((ANY, outcome))) is not IGNORED
 
-    def _rest(self) -> str:
-        """Plays `standby` or `finished`: the motors are off, and the recorder has the spare time."""
-        robot = self.robot
-        robot.drive.brake()
-        steps = self.run.program.modes[self.mode](robot, self.run)
-        while True:
-            robot.sense()
-            if robot.now_ms > _LONGEST_ON_MS:
-                raise RuntimeError("on for 12 days: restart the hub")
-            try:
-                next(steps)
-            except StopIteration as stop:
-                return stop.value
-            robot.act()
+    def _check_clock(self) -> None:
+        if self.robot.now_ms > _LONGEST_ON_MS:
+            raise RuntimeError("on for 12 days: restart the hub")
 
-    def _play_mode(self) -> str:
+    def _guard(self) -> "str | None":
+        """In every frame of a moving mode. An outcome ends that mode, with the motors braked."""
         robot = self.robot
         run = self.run
-        steps = run.program.modes[self.mode](robot, run)
-        time_up_ms = run.started_ms + 1000 * robot.settings.time_limit_s
-        watch_time = run.program.table.get((ANY, "time_up"), "") is not IGNORED  # even with no row
-        watch_line = self._guards("line")
-        watch_contact = self._guards("caught")
-        while True:
-            robot.act()
-            robot.sense()
-            self._recent_ms += robot.dt_ms - self._recent_ms // _FRAMES_AVERAGED
-            if self._recent_ms > _FRAMES_AVERAGED * _SLOWEST_FRAME_MS:
-                raise Fault(
-                    "the hub is too slow: " + str(self._recent_ms // _FRAMES_AVERAGED) + " ms a frame"
-                )
-            run.sense()
-            if robot.buttons.pressed:
-                return self._interrupt("button")
-            if robot.now_ms >= time_up_ms and watch_time:
-                return self._interrupt("time_up")
-            if watch_line and robot.line.on:
-                return self._interrupt("line")
-            if watch_contact and not run.expects_contact and run.is_caught():
-                return self._interrupt("caught")
-            try:
-                next(steps)
-            except StopIteration as stop:
-                return stop.value
-
-    def _interrupt(self, outcome: str) -> str:
-        self.run.note_interruption()
-        self.robot.drive.brake()
+        self._recent_ms += robot.dt_ms - self._recent_ms // _FRAMES_AVERAGED
+        if self._recent_ms > _FRAMES_AVERAGED * _SLOWEST_FRAME_MS:
+            raise Fault("the hub is too slow: " + str(self._recent_ms // _FRAMES_AVERAGED) + " ms a frame")
+        if robot.buttons.pressed:
+            outcome = "button"
+        elif self._watch_time and robot.now_ms - run.started_ms >= 1000 * robot.settings.time_limit_s:
+            outcome = "time_up"
+        elif self._watch_line and run.is_at_line():
+            outcome = "line"
+        elif self._watch_contact and not run.expects_contact and run.is_caught():
+            outcome = "caught"
+        else:
+            return None
+        run.note_interruption()
+        robot.drive.brake()
         return outcome
 
     def _show(self) -> bool:
         if not self.robot.display_is_stale:
             return False
         self.robot.display_is_stale = False
-        self.robot.hub.show_progress(self.mode, self.run.program.numbers[self.mode], self.run.taken())
+        self.robot.hub.show_progress(self.mode, self.run.program.numbers[self.mode], self.run.progress())
         return True

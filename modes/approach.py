@@ -102,7 +102,7 @@ class _Light:
         self._watched_ms = robot.now_ms
         for number in robot.ir.toward(0) if is_ahead else ():
             # Another post's light does not count, unless the map gives this one that number too.
-            owners = [post for post in self._run.posts() if number and post.number == number]
+            owners = [post for post in self._run.field.posts if number and post.number == number]
             if not owners or self._post in owners or not owners[0].number_is_sure():
                 self._lit_deg = robot.pose.now()[2]
 

@@ -28,11 +28,11 @@ def white_line(robot: "Robot", run: "Run") -> "Steps":
         came_mm = min(abs(robot.pose.distance_mm() - run.off_line_at_mm), _BACK_OFF_MM)
         back_mm = -came_mm if run.last_speed_mm_s >= 0 else came_mm
         yield from straight(robot, run.clearance.clear_of_posts_mm(back_mm))
-    if robot.line.on:  # no line is as wide as the circle that the sensor makes in a spin
+    if robot.on_line:  # no line is as wide as the circle that the sensor makes in a spin
         if run.clearance.to_make_room_mm():
             raise Fault("hemmed in between a post and the line")
-        yield from turn(robot, 360, _FEEL_DEG_S, lambda: None if robot.line.on else "off")
-        if robot.line.on and not robot.in_contact():
+        yield from turn(robot, 360, _FEEL_DEG_S, lambda: None if robot.on_line else "off")
+        if robot.on_line and not robot.in_contact():
             raise Fault(robot.devices["floor"].name + " sees the line all round: check line_pct")
     x_mm, y_mm, _ = robot.pose.now()
     spin_mm = robot.settings.line_width_mm + robot.settings.floor_ahead_mm + _SPARE_MM
@@ -49,8 +49,8 @@ def _move_inward(robot: "Robot", run: "Run", distance_mm: int) -> "Work":
 
     def meets_line() -> "str | None":
         nonlocal has_left
-        has_left = has_left or not robot.line.on
-        if not has_left or not robot.line.on:
+        has_left = has_left or not robot.on_line
+        if not has_left or not robot.on_line:
             return None
         has_left = False
         met_deg.append(robot.pose.now()[2])

@@ -26,7 +26,7 @@ def test_the_buttons_choose_the_strategy_and_start_nothing(stage, robot):
     scene.press("left")
     assert scene.display == "classic"
     scene.press("left")
-    assert scene.run.program is scene.run.menu[-1]
+    assert scene.display == "hall"
     scene.press("right")
     scene.press("right")
     assert (scene.mode, scene.pose) == ("standby", (0, 0, 0))
@@ -75,7 +75,7 @@ def test_the_next_run_starts_with_a_clean_slate(stage, robot, strategy):
     scene.wait(300)
     scene.start()
     assert scene.robot.pose.now() == pytest.approx((0, 0, 0), abs=0.01)
-    assert (scene.run.field.posts, scene.run.taken(), scene.run.target) == ([], [], None)
+    assert (scene.run.field.posts, scene.run.progress(), scene.run.target) == ([], [], None)
     finish(scene)
     assert (scene.judge.taken, scene.judge.fouls) == ([1], [])
 
@@ -104,7 +104,7 @@ def test_late_frames_are_counted_from_the_start_and_shown_at_the_end(stage, robo
 
 def test_the_display_follows_the_mode_and_the_posts_taken(stage, robot):
     scene = stage(AHEAD, post(2, 2800, -900), robot=robot).start()
-    assert scene.until(lambda: scene.run.taken() and scene.mode == "scan_from_orbit")
+    assert scene.until(lambda: scene.run.progress() and scene.mode == "scan_from_orbit")
     scene.wait(200)
     assert (
         scene.display == {"ev3": "scan_from_orbit taken [1]", "spike": "66666:60000:00000:00000:00009"}[robot]
@@ -155,7 +155,7 @@ def test_a_mode_steps_once_a_frame(stage, robot):
     assert len(times_ms) > 12 and {b - a for a, b in pairwise(times_ms)} == {scene.robot.hub.frame_ms}
 
 
-@pytest.mark.parametrize(("pauses", "stops"), [(3, False), (40, True)])
+@pytest.mark.parametrize(("pauses", "stops"), [(3, False), (12, False), (40, True)])
 def test_long_frames_stop_the_run_only_if_they_go_on(stage, robot, pauses, stops):
     def slow(_robot, _run):
         for _ in range(pauses):

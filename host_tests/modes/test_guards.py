@@ -46,7 +46,7 @@ def test_a_sensor_that_swings_onto_the_line_is_swung_off_it(stage, robot, strate
     scene = stage(FAR, robot=robot, strategy=strategy).start((3945, 0, -100))
     assert drive(scene, 0, 150, 48) == ("line", "white_line")
     assert scene.ending() == ("backed_off", then)
-    assert not scene.robot.line.on
+    assert not scene.robot.on_line
     assert scene.judge.left_arena_ms is None
 
 

@@ -55,7 +55,7 @@ def test_a_post_heard_only_from_afar_is_located_before_it_is_circled(stage):
     scene.run.aim_at(scene.guess(post(2, 1320, 0), 120))
     scene.enter("inspect")
     assert scene.until(lambda: scene.pose[0] > 1000, 10_000)
-    (known,) = [each for each in scene.run.posts() if each.x_mm > 1000]
+    (known,) = [each for each in scene.run.field.posts if each.x_mm > 1000]
     assert known.place_is_sure() and math.dist((known.x_mm, known.y_mm), (real.x_mm, real.y_mm)) < 50
 
 

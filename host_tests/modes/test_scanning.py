@@ -110,7 +110,9 @@ def test_every_scan_is_a_whole_turn_even_when_the_post_is_known(stage, mode):
     scene = stage(HUB, other := from_centre(1, -80)).start(beside(HUB, 180, 280, 90))
     scene.know(other)
     for _ in range(2):
-        scene.aim_at(HUB, read=True) if len(scene.run.posts()) < 2 else scene.run.aim_at(scene.run.posts()[1])
+        scene.aim_at(HUB, read=True) if len(scene.run.field.posts) < 2 else scene.run.aim_at(
+            scene.run.field.posts[1]
+        )
         before_deg = scene.pose[2]
         assert scene.play(mode) == "noted"
         assert scene.pose[2] - before_deg == approx(360, abs=15)

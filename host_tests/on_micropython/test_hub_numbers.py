@@ -213,10 +213,10 @@ def drive_for_an_hour(robot_file, right_way, longest_move_mm=None):
         ]
     )
     while robot.now_ms < 1000 * HOUR_S:
-        for _ in islice(next(moves)(), min(math.ceil(move_mm / stride_mm), HOUR_S // 3)):
-            robot.act()
-            robot.sense()
-            robot.pose.now()
+        robot.play(
+            islice(next(moves)(), min(math.ceil(move_mm / stride_mm), HOUR_S // 3)),
+            (lambda: robot.pose.now() and None,),
+        )
     return robot
 
 

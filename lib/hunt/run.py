@@ -5,15 +5,16 @@ from micropython import const
 from lib.device import Fault
 from lib.hunt.driving.clearance import Clearance
 from lib.hunt.map.mapper import Mapper
+from lib.hunt.map_log import MapLog
 from lib.hunt.posts.field import Field
 from lib.hunt.posts.score import Score
-from lib.program import Program as AnyProgram
-from lib.program import Run as AnyRun
+from lib.mode_table import ModeTable, Notes
 from lib.senses.sonar import BLIND_MM
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hunt.posts.post import Post
+    from lib.menu import Menu
     from lib.robot import Robot
 
 _CHECK_PLACE_MS = const(400)
@@ -22,21 +23,17 @@ _LINES_MS = const(30000)  # in this time no longer knows which way the arena lie
 _OUTSIDE_MM = const(50)  # beyond the doubt in its place
 
 
-class Program(AnyProgram):
-    """One whose runs keep a map."""
-
-    def new_run(self, robot: "Robot", menu: "list[AnyProgram]") -> "Run":
-        return Run(robot, menu, self)
-
-
-class Run(AnyRun):
-    def __init__(self, robot: "Robot", menu: "list[AnyProgram]", program: AnyProgram):
+class Run(Notes):
+    def __init__(self, robot: "Robot", menu: "Menu", program: ModeTable):
         super().__init__(robot, menu, program)
         self.field = Field(robot.settings)
         self.score = Score(robot.settings, self.field.posts)
         self.mapper = Mapper(robot, self.field, self.score)
         self.clearance = Clearance(robot, self.field)
         self.work = self.mapper.work  # type: ignore[method-assign]  # a call less on SPIKE's short stack
+        map_log = MapLog(self.field.posts, self.score)
+        self.record = map_log.record  # type: ignore[method-assign]
+        self.record_end = map_log.record_end  # type: ignore[method-assign]
 
         self.target: "Post | None" = None  # the post being visited
         self.target_is_centre = False  # it was met on the way in, and stands in for the centre
@@ -74,11 +71,11 @@ class Run(AnyRun):
             return sonar.is_blinded or sonar.distance_mm > BLIND_MM or robot.in_contact()
         return robot.in_contact()
 
-    def taken(self) -> "list[int]":
+    def progress(self) -> "list[int]":
         return self.score.taken
 
-    def posts(self) -> "list[Post]":
-        return self.field.posts
+    def result(self) -> "list[str]":
+        return ["taken " + str(self.score.taken)] + super().result()
 
     # Notes between modes.
 
@@ -131,3 +128,9 @@ class Run(AnyRun):
 
     def note_recovery(self, jammed: bool) -> None:
         self.jams = self.jams + 1 if jammed else 0
+
+
+class Program(ModeTable):
+    """A table whose runs keep a map."""
+
+    notes = Run

@@ -41,7 +41,6 @@ class MoveLog(Recorder):
 
     def start(self, name: str) -> None:
         forget_places()
-        self.robot.late_frames = 0
         self.open(name, self.robot.now_ms)
         self.write_mode("program", "started")
         self.write_sample(self.robot.pose.now())

@@ -165,7 +165,7 @@ class Recorder:
         return (
             min(robot.front_sonar.raw_mm // 10, 255),
             min(robot.left_sonar.raw_mm // 10, 255),
-            robot.line.value,
+            robot.floors[0].value,
             int(drive.left.duty_pct) & 0xFF,
             int(drive.right.duty_pct) & 0xFF,
             (128 if held else 0) | (64 if robot.touch.on else 0) | (seen[1][0] + 1) << 3 | (seen[0][0] + 1),

@@ -35,3 +35,10 @@ def check_speed(name: str, speed: "float | None") -> float:
     if speed:
         check(name, speed, 5, 5000)
     return speed or 0
+
+
+def checked_missions(missions: list) -> list:
+    for mission in missions or [None]:
+        if not (isinstance(mission, (tuple, list)) and len(mission) == 2 and callable(mission[1])):
+            raise ValueError('missions should be a list of names and functions, such as [("crane", crane)]')
+    return missions

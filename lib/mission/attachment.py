@@ -38,7 +38,7 @@ class Attachment:
     def __init__(self, session: "Session", name: str):
         self._session = session
         self._name = name
-        self._robot = robot = session._live()
+        self._robot = robot = session.live()
         self._device = robot.devices[name] = Device(robot.hub, name, robot.settings.motors[name])
         robot.connect((name,))
         shaft: "Any" = _Shaft
@@ -60,7 +60,7 @@ class Attachment:
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
         self._aim(angle_deg + self._zero_deg, speed_deg_s, power_pct)
         self._log_start("run_to", angle_deg)
-        return self._log_end(self._session._play(self._moving()) if wait else "moving")
+        return self._log_end(self._session.play(self._moving()) if wait else "moving")
 
     def run_by(
         self, angle_deg: float, wait: bool = True, speed_deg_s: float = 360, power_pct: int = 0
@@ -70,7 +70,7 @@ class Attachment:
         from_deg = self._turned_deg if self._goal_deg is None else self._meant_deg
         self._aim(from_deg + angle_deg, speed_deg_s, power_pct)
         self._log_start("run_by", angle_deg)
-        return self._log_end(self._session._play(self._moving()) if wait else "moving")
+        return self._log_end(self._session.play(self._moving()) if wait else "moving")
 
     def run_until_stalled(self, power_pct: float = 40, wait: bool = True) -> str:
         """Backward if the power is negative. Returns "stalled", or "timed_out" if it meets nothing."""
@@ -78,20 +78,20 @@ class Attachment:
         check_power(abs(power_pct) or 1)
         self._start(None, 0, round(power_pct), _LONGEST_SEARCH_MS)
         self._log_start("run_until_stalled", power_pct)
-        return self._log_end(self._session._play(self._moving()) if wait else "moving")
+        return self._log_end(self._session.play(self._moving()) if wait else "moving")
 
     def wait(self) -> str:
         """Until its move has ended. Returns how."""
-        return self._session._play(self._moving())
+        return self._session.play(self._moving())
 
     def angle_deg(self) -> int:
-        self._session._tick()
+        self._session.tick()
         return self._turned_deg - self._zero_deg
 
     def reset(self, angle_deg: float = 0) -> None:
         """Declares its angle, as after running it against an end stop."""
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
-        self._session._tick()
+        self._session.tick()
         self._zero_deg = self._turned_deg - round(angle_deg)
 
     def stop(self) -> None:
@@ -106,7 +106,7 @@ class Attachment:
         self._start(round(goal_deg), round(speed_deg_s), power_pct, longest_ms)
 
     def _start(self, goal_deg: "int | None", speed_deg_s: int, power_pct: int, longest_ms: int) -> None:
-        self._session._live()
+        self._session.may_move()
         self._end("stopped")
         self._goal_deg = goal_deg
         self._plan_mdeg = 1000 * self._turned_deg + self._model.coast_um
@@ -117,10 +117,10 @@ class Attachment:
         self._outcome = ""
 
     def _log_start(self, call: str, argument: float) -> None:
-        self._session._log.begin(self._name + "." + call, (argument,))
+        self._session.log.begin(self._name + "." + call, (argument,))
 
     def _log_end(self, outcome: str) -> str:
-        self._session._log.end(outcome)
+        self._session.log.end(outcome)
         return outcome
 
     def _moving(self) -> "Steps":

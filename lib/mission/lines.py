@@ -47,7 +47,7 @@ def _past_edge_mm(robot: "Robot", reading_pct: float, floor_pct: float) -> float
 def follow_line(robot: "Robot", distance_mm: float, side: int, speed_mm_s: float, power_pct: int) -> "Steps":
     """Along the line's right edge if `side` is 1, or its left if -1. "lost" if the edge is not there."""
     drive = robot.drive
-    line = robot.line
+    line = robot.floors[0]
     deg_per_mm = DEG_PER_RAD / robot.settings.floor_ahead_mm  # of the sensor's swing
 
     # Swing the sensor out over the floor, which tells what the line is not, and back to the edge.
@@ -102,7 +102,7 @@ def square_on_line(robot: "Robot", within_mm: float, speed_mm_s: float) -> "Step
     drive = robot.drive
     settings = robot.settings
     power_pct = settings.gentle_pct
-    eyes = robot.line.eyes  # type: ignore[attr-defined]
+    eyes = robot.floors
     if min([abs(eye.value - settings.line_pct) for eye in eyes]) < _ON_EDGE_PCT:
         yield from straight(robot, -_OFF_EDGE_MM)
     floor_pct = (eyes[0].value + eyes[1].value) / 2

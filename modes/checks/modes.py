@@ -3,12 +3,12 @@
 from micropython import const
 
 from lib.hunt.run import Program
+from lib.menu import Line
 from lib.motions import turn, wait
 from lib.robot import PARTS
 from lib.runner import ANY, IGNORED
 from modes.checks.motions import drive_ahead, report
 from modes.classic import MODES, TABLE
-from modes.submenu import submenu
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -21,29 +21,14 @@ _LAST_ECHO_MS = const(300)
 _POST_WITHIN_MM = const(1300)
 
 
-def _mode_checks() -> "list[Program]":
-    shared = Program("", {}, MODES + [("find", find), ("pass_over", pass_over), ("drive", drive_ahead)], ())
-    shared.modes["finished"] = _report_post
-
-    def check(name: str, hint: str, route: str) -> Program:
-        program = Program(name, _table_of(route.split()), [], PARTS, hint)
-        program.modes = shared.modes  # one copy for all, to save heap
-        program.numbers = shared.numbers
+def _check(name: str, hint: str, route: str) -> Line:
+    def make_table() -> Program:
+        modes = MODES + [("find", find), ("pass_over", pass_over), ("drive", drive_ahead)]
+        program = Program(name, _table_of(route.split()), modes, PARTS)
+        program.modes["finished"] = _report_post
         return program
 
-    return [
-        check("2 search", "post ahead", "search_ahead"),
-        check("3 sidestep", "clear floor", "sidestep"),
-        check("4 centre", "on the start mark", "go_to_centre"),
-        check("5 scan", "post 1 m away", "scan_in_place noted face_post"),
-        check("6 orbit scan", "post 300 ahead", "find found pass_over done scan_from_orbit noted face_post"),
-        check("7 approach", "post 1 m ahead", "find found approach"),
-        check("8 orbit", "post 300 ahead", "find found orbit"),
-        check("9 identify", "post 300 ahead", "find found identify"),
-        check("10 capture", "post 300 ahead", "find found identify read capture"),
-        check("11 line", "line 500 ahead", "drive line white_line"),
-        check("12 recover", "post 500 ahead", "drive caught recover"),
-    ]
+    return Line(name, make_table, PARTS, hint)
 
 
 def _table_of(route: "list[str]") -> "Table":
@@ -84,4 +69,16 @@ def _report_post(robot: "Robot", run: "Run") -> "Steps":
     return report(robot, run)
 
 
-MODE_CHECKS = submenu("modes", _mode_checks)
+LINES = [
+    _check("2 search", "post ahead", "search_ahead"),
+    _check("3 sidestep", "clear floor", "sidestep"),
+    _check("4 centre", "on the start mark", "go_to_centre"),
+    _check("5 scan", "post 1 m away", "scan_in_place noted face_post"),
+    _check("6 orbit scan", "post 300 ahead", "find found pass_over done scan_from_orbit noted face_post"),
+    _check("7 approach", "post 1 m ahead", "find found approach"),
+    _check("8 orbit", "post 300 ahead", "find found orbit"),
+    _check("9 identify", "post 300 ahead", "find found identify"),
+    _check("10 capture", "post 300 ahead", "find found identify read capture"),
+    _check("11 line", "line 500 ahead", "drive line white_line"),
+    _check("12 recover", "post 500 ahead", "drive caught recover"),
+]

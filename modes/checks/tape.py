@@ -2,18 +2,19 @@
 
 from micropython import const
 
+from lib.menu import Line
+from lib.mode_table import ModeTable
 from lib.motions import turn, wait
-from lib.program import Program
+from lib.robot import MOTORS
 from lib.runner import ANY, IGNORED
 from lib.waypoints import go_to
 from modes.finished import finished
 from modes.standby import standby
-from modes.submenu import submenu
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps, Table
-    from lib.program import Run
+    from lib.mode_table import Notes
     from lib.robot import Robot
 
 # Each course goes this many mm ahead. If it then turns, by these degrees, it comes back to the mark, so a
@@ -41,10 +42,10 @@ TABLE: "Table" = {
 }
 
 
-def _program(name: str, ahead_mm: int, turn_deg: int) -> Program:
+def _line(name: str, ahead_mm: int, turn_deg: int) -> Line:
     tests_gyro = name.startswith("gyro")
 
-    def drive_course(robot: "Robot", run: "Run") -> "Steps":
+    def drive_course(robot: "Robot", run: "Notes") -> "Steps":
         if robot.gyro and not tests_gyro:
             robot.gyro.stand_aside()  # or it would hide the wheels' errors
         run.report = ["drive it again"]  # unless it gets to the end
@@ -59,7 +60,7 @@ def _program(name: str, ahead_mm: int, turn_deg: int) -> Program:
         return outcome
 
     modes = [("standby", standby), ("drive_course", drive_course), ("finished", finished)]
-    return Program(name, TABLE, modes, ("left_motor", "right_motor"))
+    return Line(name, lambda: ModeTable(name, TABLE, modes, MOTORS), MOTORS)
 
 
 def _drive(robot: "Robot", ahead_mm: int, turn_deg: int) -> "Steps":
@@ -71,4 +72,4 @@ def _drive(robot: "Robot", ahead_mm: int, turn_deg: int) -> "Steps":
     return outcome
 
 
-TAPE_MEASURE = submenu("tape measure", lambda: [_program(*course) for course in COURSES])
+LINES = [_line(*course) for course in COURSES]

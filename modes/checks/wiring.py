@@ -5,20 +5,23 @@ A button moves on to the next page.
 
 from micropython import const
 
+from lib.mode_table import ModeTable
 from lib.motions import wait
-from lib.program import Program
-from lib.robot import EXTRAS, PARTS
+from lib.robot import PARTS
 from lib.runner import ANY
-from lib.senses.switches import Line
 from modes.finished import finished
 from modes.standby import standby
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
+    from lib.device import Device
     from lib.hints import Steps, Table
-    from lib.program import Run
+    from lib.mode_table import Notes
     from lib.robot import Robot
     from lib.senses.sonar import Sonar
+    from lib.senses.threshold import Threshold
+
+    Row = tuple[Device, str, int]  # its words for a screen, and its bar of 0 to 5 dots
 
 _LOW_BATTERY_PCT = const(81)  # of nominal, 6.5 V of 8: the least at which the motions keep their bounds
 _REFRESH_MS = const(200)
@@ -31,62 +34,56 @@ _DEG_A_DOT = const(18)  # the gyro's bar fills once in a quarter turn
 _LEAST_FELT_CDEG = const(1000)
 
 
-def ports(robot: "Robot", run: "Run") -> "Steps":
+def ports(robot: "Robot", run: "Notes") -> "Steps":
     if robot.gyro:
         robot.gyro.stand_aside()  # the wheels may be off the floor
-    parts = [part for part in PARTS + EXTRAS if part in robot.settings.ports]
+    parts = [part for part in PARTS + ("gyro",) if part in robot.settings.ports]
     for part in parts:  # cables may have been moved since they were last opened
-        robot.devices[part].connected = robot.devices[part].wanted = False
+        robot.devices[part].forget()
     missing = robot.try_to_connect(parts, 0)
     run.report = ["no " + device.name for device in missing] or ["ports ok"]
     battery_mv = robot.hub.battery_mv()
     is_low = 100 * battery_mv < _LOW_BATTERY_PCT * robot.settings.nominal_mv
     run.report.append("{:.1f} V{}".format(battery_mv / 1000, " low" if is_low else ""))
-    robot.display_is_stale = False  # or the mode's name would be written over it
-    robot.hub.show(run.report)
+    robot.show(run.report)
     while True:
         yield None
 
 
-def sensors(robot: "Robot", run: "Run") -> "Steps":
+def sensors(robot: "Robot", run: "Notes") -> "Steps":
     while True:
-        rows = [
-            _sonar_row("front ", robot.front_sonar),
-            _sonar_row("left ", robot.left_sonar),
-            ("floor " + str(robot.line.value) + " %", (robot.line.value + 10) // 20),
-        ]
-        devices = [robot.front_sonar.device, robot.left_sonar.device, robot.line.device]
-        for eye, name in zip(robot.ir.eyes, ("ir ", "ir right ")):
-            numbers = " ".join([str(sighting[0] or "?") for sighting in eye.sightings])
-            rows.append((name + (numbers or "dark"), 5 if numbers else 0))
-            devices.append(robot.ir.device)
-        if robot.touch.device.port:
-            rows.append(("touch pressed", 5) if robot.touch.on else ("touch free", 0))
-            devices.append(robot.touch.device)
-        if isinstance(robot.line, Line):
-            second = robot.line.eyes[1]
-            rows.append(("second floor " + str(second.value) + " %", (second.value + 10) // 20))
-            devices.append(second.device)
-        if robot.gyro:
-            angle_deg = robot.gyro.reading[0] // 100
-            rows.append(("gyro " + str(angle_deg) + " deg", 1 + angle_deg // _DEG_A_DOT % 5))
-            devices.append(robot.gyro.device)
-        lines = [row[0] for row, device in zip(rows, devices) if device.connected]
-        levels = [row[1] if device.connected else 0 for row, device in zip(rows, devices)]
-        robot.display_is_stale = False
+        rows = _sensor_rows(robot)
+        lines = [text for device, text, _ in rows if device.connected]
+        levels = [level if device.connected else 0 for device, _, level in rows]
         robot.hub.show_gauges(lines + ["next: wheels turn"], (levels + [0, 0])[:5])
         yield from wait(robot, _REFRESH_MS)
 
 
-def wheels(robot: "Robot", run: "Run") -> "Steps":
+def _sensor_rows(robot: "Robot") -> "list[Row]":
+    rows = [_sonar_row("front ", robot.front_sonar), _sonar_row("left ", robot.left_sonar)]
+    rows.append(_floor_row("floor ", robot.floors[0]))
+    for eye, name in zip(robot.ir.eyes, ("ir ", "ir right ")):
+        numbers = " ".join([str(sighting[0] or "?") for sighting in eye.sightings])
+        rows.append((robot.ir.device, name + (numbers or "dark"), 5 if numbers else 0))
+    touch = robot.touch
+    if touch.device.port:
+        rows.append((touch.device, "touch pressed" if touch.on else "touch free", 5 * touch.on))
+    if robot.floors[1].device.port:
+        rows.append(_floor_row("second floor ", robot.floors[1]))
+    if robot.gyro:
+        angle_deg = robot.gyro.reading[0] // 100
+        rows.append((robot.gyro.device, "gyro " + str(angle_deg) + " deg", 1 + angle_deg // _DEG_A_DOT % 5))
+    return rows
+
+
+def wheels(robot: "Robot", run: "Notes") -> "Steps":
     """A motor brings its encoder with it, so only a person can tell which wheel turned, and which way."""
     if not (robot.devices["left_motor"].connected and robot.devices["right_motor"].connected):
         return "needs_both_motors"
     gyro = robot.gyro if robot.devices["gyro"].connected else None
     felt_cdeg = 0  # the way that each wheel should have turned the robot
     for index, side in enumerate(("left", "right")):
-        robot.display_is_stale = False
-        robot.hub.show([side, "wheel forward"])
+        robot.show([side, "wheel forward"])
         yield from wait(robot, _ANNOUNCE_MS)
         ticks = getattr(robot.pose.snapshot, side + "_ticks")
         before_cdeg = gyro.reading[0] if gyro else 0
@@ -110,11 +107,15 @@ def _gyro_verdict(felt_cdeg: int) -> str:
     return "gyro ok" if felt_cdeg > 0 else "gyro reversed: check gyro_up"
 
 
-def _sonar_row(name: str, sonar: "Sonar") -> "tuple[str, int]":
+def _floor_row(name: str, floor: "Threshold") -> "Row":
+    return floor.device, name + str(floor.value) + " %", (floor.value + 10) // 20
+
+
+def _sonar_row(name: str, sonar: "Sonar") -> "Row":
     """One dot for no echo, and a longer bar the nearer the echo."""
     if sonar.distance_mm >= sonar.range_mm:
-        return name + "no echo", 1
-    return name + str(sonar.distance_mm) + " mm", max(2, 5 - sonar.distance_mm // 250)
+        return sonar.device, name + "no echo", 1
+    return sonar.device, name + str(sonar.distance_mm) + " mm", max(2, 5 - sonar.distance_mm // 250)
 
 
 TABLE: "Table" = {
@@ -128,7 +129,7 @@ TABLE: "Table" = {
     (ANY, "time_up"): "finished",
 }
 
-WIRING = Program(
+WIRING = ModeTable(
     "wiring",
     TABLE,
     [

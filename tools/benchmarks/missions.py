@@ -109,7 +109,7 @@ def slalom_ratio(flat_out: bool, robot: RobotSpec, level: Level, seed: int) -> f
     bench = Bench(robot, level, seed)
     pace = {"power_pct": 100} if flat_out else {"speed_mm_s": SLALOM_MM_S}
     taken_s = seconds_for(bench, *SLALOM[-1], via=SLALOM[:-1], smooth=True, **pace)
-    speed_mm_s = bench.rover._robot.drive.top_speed_mm_s(100) if flat_out else SLALOM_MM_S
+    speed_mm_s = bench.robot.drive.top_speed_mm_s(100) if flat_out else SLALOM_MM_S
     return taken_s / wpilib_s(robot, speed_mm_s, flat_out)
 
 

@@ -49,12 +49,13 @@ class Bench:
         world.on_button_read = self._press_soon
         config = self.firmware.load("hw.config")
         self.rover: Any = self.firmware.load("lib.rover").Rover(config.Hub, config.Settings).__enter__()
+        self.robot = simulation.robot
 
     def play(self, module: str, name: str, *args: Any, **keywords: Any) -> Any:
         """Plays a motion as a mode does, with none of the care that `Rover` adds, and with a busy hub."""
-        robot = self.rover._robot
+        robot = self.robot
         robot.chores.append(self._busy)
-        outcome = self.rover._play(getattr(self.firmware.load(module), name)(robot, *args, **keywords))
+        outcome = robot.play(getattr(self.firmware.load(module), name)(robot, *args, **keywords))
         robot.chores.remove(self._busy)
         return outcome
 

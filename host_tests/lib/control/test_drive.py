@@ -35,7 +35,7 @@ def test_a_wheel_learns_its_motors_speed_lag_and_friction():
         bench = Bench(load_robot("spike"), STANDARD.changed(**WORST_OF_GYM), seed)
         for distance_mm in (*6 * (200, -200), 10, -10, 10):
             seconds(bench, "straight", distance_mm)
-        wheel = bench.rover._robot.drive.left
+        wheel = bench.robot.drive.left
         assert wheel.top_mm_s == pytest.approx(bench.world.chassis.left.top_mm_s, rel=0.05)
         lags_ms.append(wheel.lag_ms)
         assert 160 <= wheel.pulse <= 250
@@ -50,7 +50,7 @@ def test_moves_settle_quickly_however_long_a_frame_is(motors, chore_ms, within_m
     assert seconds(bench, "straight", 500, 100) < 2.2
     assert seconds(bench, "turn", 90) < 1.1
     assert seconds(bench, "straight", -110) < 1.1
-    assert bench.rover._robot.drive.frame_ms > chore_ms - 5
+    assert bench.robot.drive.frame_ms > chore_ms - 5
     bench.rover.brake()
     assert bench.rover.distance_mm() == pytest.approx(390, abs=2 * within_mm)
     assert bench.rover.heading_deg() == pytest.approx(90, abs=2 * within_mm)

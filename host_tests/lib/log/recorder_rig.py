@@ -1,5 +1,6 @@
 """The real recorder on a scripted robot, with no simulator. It runs on CPython and on MicroPython alike."""
 
+from lib.hunt.map_log import MapLog
 from lib.log.mode_log import ModeLog
 from lib.log.places import marker
 from lib.position.odometry import Odometry
@@ -48,7 +49,7 @@ class Rig:
             drive=Things(left=Things(duty_pct=0, stalled=False), right=Things(duty_pct=0, stalled=False)),
             front_sonar=Things(raw_mm=2000),
             left_sonar=Things(raw_mm=2000),
-            line=Things(value=10),
+            floors=[Things(value=10)],
             touch=Things(on=False),
             ir=Things(eyes=[Things(sightings=[]), Things(sightings=[])]),
         )
@@ -57,13 +58,13 @@ class Rig:
 
     def start(self, mode="survey", program="planner"):
         self.field = Things(posts=[], taken=[])
+        map_log = MapLog(self.field.posts, self.field)
         self.run = Things(
             program=Things(name=program),
-            posts=lambda: self.field.posts,
-            taken=lambda: self.field.taken,
+            record=map_log.record,
+            record_end=map_log.record_end,
             started_ms=self.robot.now_ms,
             fault="",
-            measured={},
         )
         self.recorder.start(self.run)
         self.recorder.mode_changed(mode, "pressed")
@@ -124,7 +125,6 @@ def little_of_everything(rig):
     robot.loose_cable = "left sonar on D"
     robot.gyro = Things(fault="gyro frozen", heading=None)
     rig.battery_mv = 7400
-    rig.run.measured.update({"lag_ms": 85, "floor_offset_pct": -3})
     rig.wait(2000)
     return rig.finish("fault", "no front sonar on C")
 

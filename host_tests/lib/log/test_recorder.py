@@ -35,7 +35,6 @@ def test_every_kind_of_event_comes_back():
     ]
     assert log.fault == "no front sonar on C"
     assert log.gyro_faults == [(pytest.approx(4.1, abs=0.1), "gyro frozen")]
-    assert log.measured == {"lag_ms": 85, "floor_offset_pct": -3}
     assert [cable.device for cable in log.cables] == ["left sonar on D"]
     assert log.health[0][1:] == (7.9, 0) and log.health[-1][1:] == (7.4, 7)
     assert log.believed_taken() == [(pytest.approx(4.1, abs=0.1), 1)]
@@ -65,7 +64,7 @@ def test_a_sample_comes_back_to_its_resolution(place, wheels, sonars, duties, fl
     rig.wheels = wheels
     robot.front_sonar.raw_mm, robot.left_sonar.raw_mm = sonars
     robot.drive.left.duty_pct, robot.drive.right.duty_pct = duties
-    robot.line.value = floor
+    robot.floors[0].value = floor
     robot.touch.on, robot.drive.right.stalled = contact
     robot.ir.eyes[0].sightings = seen
     rig.wait(396)

@@ -38,7 +38,7 @@ def test_a_move_is_measured_from_where_it_was_asked_for(duties, distance_mm):
 
 def test_a_fast_move_that_is_off_its_line_near_the_end_needs_no_hop():
     bench = bench_of("prime")
-    world, pose, headings_deg, shoves = bench.world, bench.rover._robot.pose, [], [35]
+    world, pose, headings_deg, shoves = bench.world, bench.robot.pose, [], [35]
 
     def watch():
         x_mm, _, heading_deg = world.chassis.pose()

@@ -52,8 +52,8 @@ def run(*arguments, status=0):
     return json.loads(result.stdout)
 
 
-def test_each_mission_starts_from_a_pose_of_zero_and_the_menu_wraps(program):
-    ran = run("sim", "--empty", "--program", program(MENU), "--buttons", "centre,left,right,centre")
+def test_each_mission_starts_from_a_pose_of_zero_and_the_menu_moves_on_and_wraps(program):
+    ran = run("sim", "--empty", "--program", program(MENU), "--buttons", "centre,left,left,right,centre")
     assert (ran["x_mm"], ran["ended"]) == (pytest.approx(200, abs=10), "finished")
 
 

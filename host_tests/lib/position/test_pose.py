@@ -49,7 +49,7 @@ def play(robot, world, duties, duration_ms):
         wheel.set_duty(duty_pct)
     until_ms = world.now_ms + duration_ms
     while world.now_ms < until_ms:
-        robot.sense()
+        robot.play(iter(()))
 
 
 @given(paths, poses, paths)

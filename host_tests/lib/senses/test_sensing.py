@@ -5,8 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from lib.position.odometry import Snapshot
+from lib.senses.buttons import Buttons
 from lib.senses.sonar import Sonar
-from lib.senses.switches import Buttons, Threshold
+from lib.senses.threshold import Threshold
 
 FRAME_MS = 24
 NO_ECHO = 2550
@@ -94,10 +95,11 @@ def switched(values, *settings):
     """Whether it is on after each frame. Each read takes the next value, and the last repeats."""
     values = list(values)
     device = SimpleNamespace(read=lambda: values.pop(0) if len(values) > 1 else values[0])
-    switch = Threshold(device, SimpleNamespace(wait_tick=lambda: 0), *settings)
+    switch = Threshold(device, *settings)
     seen = ""
-    for frame in range(4):
-        switch.poll(FRAME_MS * frame)
+    for _ in range(4):
+        if switch.poll():
+            switch.poll()
         seen += "#" if switch.on else "."
     return seen
 

@@ -35,11 +35,7 @@ def check(*words):
 
 @pytest.mark.parametrize(("robot", "trial"), EVERY_TRIAL)
 def test_a_sound_robot_passes(robot, trial):
-    def failures(seed):
-        return [finding for finding in play_trial(trial, robot, STANDARD, seed) if not finding.passed]
-
-    # Noise fails a run now and then, and a person would try once more.
-    assert not failures(0) or not failures(1)
+    assert [finding for finding in play_trial(trial, robot, STANDARD, 0) if not finding.passed] == []
 
 
 @pytest.mark.parametrize("name", ["straight", "turn 180", "circle", "3 sidestep", "4 centre"])
@@ -76,7 +72,7 @@ def test_the_simulator_and_the_docs_have_every_check_of_the_menu(menu):
     simulation = Simulation(EV3, STANDARD, 0, Arena())
     operate(simulation, choose(simulation.world, menu))
     listed = [trial for trial in trials(EV3) if trial.menu == menu]
-    on_hub = [program.name for program in simulation.runner.run.menu]
+    on_hub = [line.name for line in simulation.runner.run.menu.lines]
     assert on_hub == [*dict.fromkeys(trial.check for trial in listed), "back"]
     docs = (Path(__file__).resolve().parents[3] / "docs/checks.md").read_text(encoding="utf-8")
     for trial in listed:

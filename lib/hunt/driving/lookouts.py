@@ -34,7 +34,9 @@ def pick_lookout(robot: "Robot", run: "Run") -> "Steps":
         patch = yield from coverage.next_patch(x_mm, y_mm)
     # In free order the robot may not be told how many posts there are.
     left = (
-        score.count_is_known or not score.taken or any(post.number and not post.taken for post in run.posts())
+        score.count_is_known
+        or not score.taken
+        or any(post.number and not post.taken for post in run.field.posts)
     )
     gives_up = not patch or score.searches >= _MOST_SEARCHES
     heard_ms = run.mapper.front.heard_ms

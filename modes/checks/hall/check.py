@@ -2,18 +2,17 @@
 
 from micropython import const
 
-from lib.program import Program
+from lib.menu import Line
+from lib.mode_table import ModeTable
 from lib.runner import ANY, IGNORED
-from modes.checks.hall.notes import Notes
+from modes.checks.hall.notes import HallNotes
 from modes.checks.hall.steps import beams, friction, grip, line, ranges, sprint, sum_up
 from modes.finished import finished
 from modes.standby import standby
-from modes.submenu import submenu
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Table
-    from lib.robot import Robot
 
 # Whatever gets in the way ends the driving. What has been measured by then is kept.
 TABLE: "Table" = {
@@ -47,11 +46,11 @@ MODES = [
 ]
 
 
-class HallCheck(Program):
-    def new_run(self, robot: "Robot", menu: "list[Program]") -> Notes:
-        return Notes(robot, menu, self)
+class HallCheck(ModeTable):
+    notes = HallNotes
 
 
 _PARTS = ("left_motor", "right_motor", "front_sonar", "left_sonar", "floor")
-MEASURE = HallCheck("measure hall", TABLE, MODES, _PARTS, "nose on a post")
-HALL = submenu("hall", lambda: [MEASURE])
+LINES = [
+    Line("measure hall", lambda: HallCheck("measure hall", TABLE, MODES, _PARTS), _PARTS, "nose on a post")
+]

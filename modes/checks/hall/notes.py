@@ -2,21 +2,26 @@
 
 from micropython import const
 
-from lib.program import Run
+from lib.mode_table import Notes
 from modes.checks.hall.ear import Ear
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.program import Program
+    from lib.hints import Work
+    from lib.log.recorder import Recorder
+    from lib.menu import Menu
+    from lib.mode_table import ModeTable
     from lib.robot import Robot
 
 WINDOWS = const(6)  # of a sprint: the wheels' mean travel in each shows their speed and their lag
+_MEASURED = const(15)  # the kind of its records in the log
 _LAST_LOOK_MS = const(5)  # before the next frame is due. A later look would make it late
 
 
-class Notes(Run):
-    def __init__(self, robot: "Robot", menu: "list[Program]", program: "Program"):
-        Run.__init__(self, robot, menu, program)
+class HallNotes(Notes):
+    def __init__(self, robot: "Robot", menu: "Menu", program: "ModeTable"):
+        Notes.__init__(self, robot, menu, program)
+        self.measured: "dict[str, int]" = {}  # by name, for the log
         settings = robot.settings
         self.ears = [
             Ear(robot.devices[part], settings.sonar_range_mm, ahead_mm, facing_deg)
@@ -65,3 +70,8 @@ class Notes(Run):
         hub.wait_tick()
         self.sense()
         return True
+
+    def record_end(self, recorder: "Recorder") -> "Work":
+        for name in sorted(self.measured):
+            yield None
+            recorder.log.write_text(_MEASURED, name + "=" + str(round(self.measured[name])), 60)

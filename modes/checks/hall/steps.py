@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lib.hints import Steps
     from lib.robot import Robot
     from modes.checks.hall.ear import Ear
-    from modes.checks.hall.notes import Notes
+    from modes.checks.hall.notes import HallNotes
 
 _HAND_AWAY_MS = const(500)
 _GRIP_MS_PER_PCT = const(60)
@@ -42,7 +42,7 @@ _NEAREST_STOP_MM = const(500)
 _LAST_STOP_MS = const(53000)  # none is begun later, so that the check ends within a minute
 
 
-def grip(robot: "Robot", run: "Notes") -> "Steps":
+def grip(robot: "Robot", run: "HallNotes") -> "Steps":
     """Pushes ever harder. The duty at which the wheels last stood is the most that they grip."""
     run.report = ["ended early"]  # unless it gets to the end
     yield from wait(robot, _HAND_AWAY_MS)
@@ -71,7 +71,7 @@ def grip(robot: "Robot", run: "Notes") -> "Steps":
     return outcome
 
 
-def friction(robot: "Robot", run: "Notes") -> "Steps":
+def friction(robot: "Robot", run: "HallNotes") -> "Steps":
     """Raises the duty of a spin, a point at a time, until the wheels turn. The sonar listens meanwhile."""
     yield from come_to_rest(robot)
     ear, began_ms = run.ears[0], robot.now_ms
@@ -92,7 +92,7 @@ def friction(robot: "Robot", run: "Notes") -> "Steps":
     return "done"
 
 
-def beams(robot: "Robot", run: "Notes") -> "Steps":
+def beams(robot: "Robot", run: "HallNotes") -> "Steps":
     """Sweeps each sonar across the post, there and back."""
 
     def note_angle() -> None:
@@ -115,7 +115,7 @@ def beams(robot: "Robot", run: "Notes") -> "Steps":
     return outcome
 
 
-def sprint(robot: "Robot", run: "Notes") -> "Steps":
+def sprint(robot: "Robot", run: "HallNotes") -> "Steps":
     """Full duty from rest, away from the post. The floor is read first, so that the line can end it."""
     outcome = yield from _face(robot, -180)
     if outcome != "done":
@@ -123,7 +123,7 @@ def sprint(robot: "Robot", run: "Notes") -> "Steps":
     yield from come_to_rest(robot)
     run.measured["floor_cpct"] = yield from _read_floor(robot)
     robot.drive.set_duties(100, 100)
-    robot.act()
+    robot.write_motors()
     run.begin_sprint()
     changed_at_mm: "list[float]" = []
     while run.is_sprinting():
@@ -139,7 +139,7 @@ def sprint(robot: "Robot", run: "Notes") -> "Steps":
     return "done"
 
 
-def line(robot: "Robot", run: "Notes") -> "Steps":
+def line(robot: "Robot", run: "HallNotes") -> "Steps":
     """Drives on until the floor changes, and reads the middle of the line at rest."""
     changed_at_mm: "list[float]" = []
 
@@ -159,7 +159,7 @@ def line(robot: "Robot", run: "Notes") -> "Steps":
     return "done"
 
 
-def ranges(robot: "Robot", run: "Notes") -> "Steps":
+def ranges(robot: "Robot", run: "HallNotes") -> "Steps":
     """Comes back to the post in stages, and listens at each stop with the sonars that have yet to hear it."""
     deaf = run.ears[:]
     stop_mm = min(_surface_mm(robot, run), 0.95 * robot.settings.sonar_range_mm)
@@ -182,7 +182,7 @@ def ranges(robot: "Robot", run: "Notes") -> "Steps":
     return "done"
 
 
-def sum_up(robot: "Robot", run: "Notes") -> "Steps":
+def sum_up(robot: "Robot", run: "HallNotes") -> "Steps":
     """Works through the sonars' notes, a piece a frame."""
     robot.drive.brake()
     run.report.append("fetch the log")
@@ -213,13 +213,13 @@ def _read_floor(robot: "Robot") -> "Generator[None, None, int]":
     total = 0
     for _ in range(_FLOOR_READINGS):
         yield None
-        total += robot.line.value
+        total += robot.floors[0].value
     return 100 * total // _FLOOR_READINGS
 
 
-def _sees_line(robot: "Robot", run: "Notes", changed_at_mm: "list[float]") -> bool:
+def _sees_line(robot: "Robot", run: "HallNotes", changed_at_mm: "list[float]") -> bool:
     """The floor has read lighter or darker for two frames. `line_pct` is no help: it is yet to be found."""
-    if abs(robot.line.value - run.measured["floor_cpct"] // 100) < _LINE_CONTRAST_PCT:
+    if abs(robot.floors[0].value - run.measured["floor_cpct"] // 100) < _LINE_CONTRAST_PCT:
         changed_at_mm.clear()
     else:
         changed_at_mm.append(robot.pose.distance_mm())
@@ -234,13 +234,13 @@ def _face(robot: "Robot", heading_deg: float) -> "Steps":
     return turn(robot, heading_deg - robot.pose.now()[2])
 
 
-def _surface_mm(robot: "Robot", run: "Notes") -> float:
+def _surface_mm(robot: "Robot", run: "HallNotes") -> float:
     """From the axle to the post's surface."""
     x_mm, y_mm, _ = robot.pose.now()
     x_mm -= run.measured["post_mm"]
     return sqrt(x_mm * x_mm + y_mm * y_mm) - robot.settings.post_diameter_mm / 2
 
 
-def _bearing_deg(robot: "Robot", run: "Notes") -> float:
+def _bearing_deg(robot: "Robot", run: "HallNotes") -> float:
     x_mm, y_mm, _ = robot.pose.now()
     return atan2(-y_mm, run.measured["post_mm"] - x_mm) / RAD_PER_DEG

@@ -1,13 +1,12 @@
 """Finds the firmware's source."""
 
-import ast
 from functools import cache
 from pathlib import Path
+from runpy import run_path
 
 PACKAGES = ("lib", "modes", "hw")
 CONFIG_MODULE = "hw.config"
 MENU_MODULE = "modes.menu"
-_ON_DEMAND_MODULE = "modes.on_demand"
 WORKSHOP_MODULE = "modes.workshop"
 
 
@@ -28,32 +27,6 @@ def is_firmware(module: str) -> bool:
     return module.partition(".")[0] in PACKAGES and (firmware_root() / path_of(module)).is_file()
 
 
-def strategies() -> tuple[str, ...]:
-    """The names of the programs that are on the menu only where a hub can hunt."""
-    root = firmware_root()
-    names = _programs(root, _ON_DEMAND_MODULE) + _programs(root, MENU_MODULE)
-    return tuple(name for name in names if name not in _programs(root, WORKSHOP_MODULE))
-
-
 @cache
-def _programs(root: Path, menu: str) -> list[str]:
-    """Finds each `X = Program("name", ...)` that a menu imports, without running any firmware."""
-
-    def statements(module: str) -> list[ast.stmt]:
-        path = root / path_of(module)
-        try:
-            return ast.parse(path.read_bytes()).body
-        except (OSError, SyntaxError):
-            return []  # `build` and `sim` name the file and line when they come to it
-
-    names = []
-    for line in (node for statement in statements(menu) for node in ast.walk(statement)):
-        if isinstance(line, ast.ImportFrom) and line.module:
-            for statement in statements(line.module):
-                match statement:
-                    case ast.Assign(
-                        targets=[ast.Name(id=target)],
-                        value=ast.Call(func=ast.Name(id="Program"), args=[ast.Constant(value=str(name)), *_]),
-                    ) if any(alias.name == target for alias in line.names):
-                        names.append(name)
-    return names
+def strategies() -> tuple[str, ...]:
+    return tuple(name for name, _ in run_path(str(firmware_root() / "modes" / "strategies.py"))["STRATEGIES"])

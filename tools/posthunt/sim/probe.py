@@ -1,6 +1,5 @@
 """Where the simulator looks into the running firmware, to tell its story. The firmware cannot look back."""
 
-import sys
 import traceback
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
@@ -35,6 +34,7 @@ class Probe:
         firmware.on_load["lib.robot"] = lambda module: self._watch_robot(module.Robot)
         firmware.on_load["lib.position.pose"] = lambda module: self._watch_pose(module.Pose)
         firmware.on_load["lib.runner"] = lambda module: self._watch_runner(module.Runner)
+        firmware.on_load["lib.menu"] = lambda module: self._watch_menu(module.Menu)
         firmware.on_load["lib.rover"] = lambda module: self._watch_rover(module.Rover)
         firmware.on_load["lib.log.move_log"] = self._watch_last_wait
 
@@ -47,7 +47,7 @@ class Probe:
         return self.runner.run.fault if self.runner else ""
 
     def mapped_posts(self) -> list[Any]:
-        return self.runner.run.posts() if self.runner else []
+        return field.posts if (field := self.runner and getattr(self.runner.run, "field", None)) else []
 
     def finished_ms(self) -> int | None:
         """When the mode runner came to `finished`, if it is there now."""
@@ -96,15 +96,11 @@ class Probe:
             rover_class.__exit__,
             rover_class.wait_for_button,
         )
-        is_entering = False
 
         def note_and_enter(rover: Any) -> Any:
-            nonlocal is_entering
-            is_entering, self._left_ms = True, None
-            try:
-                return enter(rover)
-            finally:
-                is_entering = False
+            self._left_ms = None
+            self.on_wait("start")
+            return enter(rover)
 
         def note_and_leave(rover: Any, kind: Any, error: BaseException | None, trace: Any) -> None:
             """A `Rover` shows an error for a while before it passes it on, and the run may end first."""
@@ -115,8 +111,7 @@ class Probe:
             self.error_on_display = ""
 
         def note_and_wait(rover: Any, *args: Any, **keywords: Any) -> Any:
-            is_users = sys._getframe(1).f_code.co_filename in self._firmware.users_files
-            self.on_wait("start" if is_entering else "pause" if is_users else "menu")
+            self.on_wait("pause")
             return wait_for_button(rover, *args, **keywords)
 
         rover_class.__enter__, rover_class.__exit__ = note_and_enter, note_and_leave
@@ -130,6 +125,16 @@ class Probe:
             keep_log()
 
         module.keep_log = note_and_keep
+
+    def _watch_menu(self, menu_class: Any) -> None:
+        show = menu_class.show
+
+        def note_and_show(menu: Any, robot: Any) -> None:
+            if self.runner is None:
+                self.on_wait("menu")
+            show(menu, robot)
+
+        menu_class.show = note_and_show
 
     def _watch_pose(self, pose_class: Any) -> None:
         reset = pose_class.reset

@@ -1,4 +1,4 @@
-"""A line of the hub's menu, and what its modes share during one run."""
+"""A flat table of modes, and the notes that they share during one run."""
 
 from micropython import const
 
@@ -7,26 +7,27 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from lib.hints import Steps, Table
+    from lib.hints import Steps, Table, Work
+    from lib.log.recorder import Recorder
+    from lib.menu import Menu
     from lib.robot import Robot
 
 
-class Run:
-    """Modes never call each other; they leave notes here. A program that needs more extends it."""
+class Notes:
+    """Modes never call each other; they leave notes here. A table that needs more extends it."""
 
-    def __init__(self, robot: "Robot", menu: "list[Program]", program: "Program"):
+    def __init__(self, robot: "Robot", menu: "Menu", program: "ModeTable"):
         self.menu = menu
         self.program = program
         self.started_ms = robot.now_ms
         self.outcome = ""  # of the last mode, for the display
         self.fault = ""
-        self.report: "list[str]" = []  # lines for `finished` to show in place of the score
-        self.measured: "dict[str, int]" = {}  # by name, for the log
+        self.report: "list[str]" = []  # lines for `finished` to show in place of the result
         self.expects_contact = False  # while True, contact is the mode's own business and not a guard's
         self.last_speed_mm_s = self.last_turn_mm_s = 0  # what the wheels were doing when a guard stopped them
         self._robot = robot
 
-    def choose(self, menu: "list[Program]", program: "Program") -> None:
+    def choose(self, menu: "Menu", program: "ModeTable") -> None:
         self.menu = menu
         self.program = program
 
@@ -45,29 +46,40 @@ class Run:
     def note_fault(self, text: str) -> None:
         self.fault = text
 
-    # For a program to replace.
+    # For a table's own notes to replace.
 
     def sense(self) -> None:
         """Called in every frame of a moving mode, before its guards."""
+
+    def is_at_line(self) -> bool:
+        return self._robot.on_line
 
     def is_caught(self) -> bool:
         return self._robot.in_contact()
 
     def work(self) -> bool:
-        """A chore: one short slice of whatever the program thinks about meanwhile. False if there is none."""
+        """A chore: one short slice of whatever the modes think about meanwhile. False if there is none."""
         return False
 
-    def taken(self) -> "list[int]":
-        """The score so far, for the display and the log."""
+    def progress(self) -> "list[int]":
+        """Numbers for the display, beside the mode's name."""
         return []
 
-    def posts(self) -> "list[Any]":
-        """The map, for the log."""
-        return []
+    def result(self) -> "list[str]":
+        return [str((self._robot.now_ms - self.started_ms) // 1000) + " s"]
+
+    def record(self, recorder: "Recorder") -> None:
+        """Adds its own records to the log, a few times a second."""
+
+    def record_end(self, recorder: "Recorder") -> "Work":
+        """Adds its last records, one a step."""
+        yield None
 
 
-class Program:
-    """A flat table, the modes that it names, and the parts that it needs."""
+class ModeTable:
+    """The rows, the modes that they name, and the parts that those need."""
+
+    notes = Notes  # each run gets new ones, once the robot is on its mark
 
     def __init__(
         self,
@@ -75,19 +87,9 @@ class Program:
         table: "Table",
         modes: "Sequence[tuple[str, Callable[[Robot, Any], Steps]]]",
         parts: "tuple[str, ...]",
-        hint: str = "",
     ):
         self.name = name
         self.table = table
         self.modes = dict(modes)
         self.numbers = {mode[0]: index + 1 for index, mode in enumerate(modes)}  # for the display
-        self.parts = parts  # of those that the robot has
-        self.hint = hint  # shown under the name in standby
-
-    def loaded(self) -> "Program":
-        """Itself, unless it only stands in the menu for one whose code is not yet loaded."""
-        return self
-
-    def new_run(self, robot: "Robot", menu: "list[Program]") -> Run:
-        """The robot is on its mark, and its pose has been reset."""
-        return Run(robot, menu, self)
+        self.parts = parts

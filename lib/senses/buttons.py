@@ -1,0 +1,19 @@
+"""The hub's buttons, read once a frame: slower than a contact bounces, and quicker than a finger."""
+
+from micropython import const
+
+TYPE_CHECKING = const(0)
+if TYPE_CHECKING:
+    from lib.hints import Hub
+
+
+class Buttons:
+    def __init__(self, hub: "Hub"):
+        self._hub = hub
+        self.down = hub.button()  # one that is held at start-up is not a press
+        self.pressed: "str | None" = None  # set for the one frame in which a button goes down
+
+    def poll(self) -> None:
+        down = self._hub.button()
+        self.pressed = down if down != self.down else None
+        self.down = down
