@@ -6,6 +6,13 @@ from hw.spike import Hub as Hub
 class Settings:
     robot = "spike"
     highest_number = 6
+    tick_ms = 4
+    logged = (
+        "robot order time_limit_s tread_mm left_wheel_mm right_wheel_mm ticks_per_turn width_mm "
+        "nose_mm tail_mm front_sonar_ahead_mm left_sonar_left_mm sonar_range_mm line_pct "
+        "arena_length_mm arena_width_mm start_inset_mm start_right_mm line_width_mm "
+        "post_diameter_mm beam_deg ir_facing_deg ir_view_deg nominal_mv post_count "
+    )
 
     # drive
     tread_mm = 128.0

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from hw.config import Settings
     from lib.hints import Work
 
-_TICK_MS = const(4)
 _STEADY_MS = const(250)  # Pybricks gives a silent sensor up after 300 ms, and only then can it block
 _DETECT_MS = const(300)  # for 200 ms after a sensor is back, its port still gives the old value
 _LOG_REQUEST = const(76)  # "L"
@@ -32,6 +31,7 @@ class PybricksHub:
         self._tried: "list[Port]" = []
         self._time = StopWatch().time
         self._handler: "Callable[[int], None]" = lambda now_ms: None
+        self._period_ms = settings.tick_ms
         self._due_ms = 0
 
     def _open_motor(self, part: str) -> "Callable[[], int]":
@@ -86,7 +86,7 @@ class PybricksHub:
     ) -> None:
         self._handler = handler
         self._on_lost = on_lost
-        self._due_ms = self._time() + _TICK_MS
+        self._due_ms = self._time() + self._period_ms
 
     def wait_tick(self, not_before_ms: int = 0) -> int:
         while True:
@@ -100,9 +100,9 @@ class PybricksHub:
     def clock_ms(self) -> int:
         now_ms = self._time()
         if now_ms >= self._due_ms:
-            self._due_ms += _TICK_MS
+            self._due_ms += self._period_ms
             if now_ms >= self._due_ms:
-                self._due_ms = now_ms + _TICK_MS  # a missed tick is dropped, not made up in a burst
+                self._due_ms = now_ms + self._period_ms  # a missed tick is dropped, not made up in a burst
             self._tick(now_ms)
         return now_ms
 

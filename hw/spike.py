@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
     from hw.config import Settings
 
-_TICK_MS = const(4)
 _SETTLE_MS = const(100)  # a change of mode returns at once, but takes effect later
 _ENODEV = const(19)
 _COLOUR_SENSOR = const(61)
@@ -47,7 +46,7 @@ class Hub(TimerHub):
         collect()
         threshold(-1)  # from here on, collect only when the heap is full
         power_off(timeout=0)  # or an idle hub turns itself off while it waits for the start
-        super().__init__()
+        super().__init__(settings.tick_ms)
         self._settings = settings
         self._wheels = [getattr(port, settings.ports[part]) for part in ("left_motor", "right_motor")]
         self._attachments = {name: getattr(port, letter) for name, letter in settings.motors.items()}
@@ -78,7 +77,7 @@ class Hub(TimerHub):
         self, handler: "Callable[[int], None]", on_lost: "Callable[[], None] | None" = None
     ) -> None:
         self._timer = Timer(
-            -1, mode=Timer.PERIODIC, period=_TICK_MS, callback=self._timer_callback(handler, on_lost)
+            -1, mode=Timer.PERIODIC, period=self._period_ms, callback=self._timer_callback(handler, on_lost)
         )
 
     def set_duties(self, left_pct: int, right_pct: int) -> None:

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
     from lib.hints import Work
 
-_TICK_MS = const(4)
 _CLOCK_MASK = const(0x3FFFFFFF)  # ticks_ms wraps here. Masking is quicker than a call of ticks_diff
 _ENOSPC = const(28)
 _LOG_FOLDER = "runlogs"
@@ -22,7 +21,8 @@ class TimerHub:
     blinks = True
     has_files = True
 
-    def __init__(self) -> None:
+    def __init__(self, period_ms: int):
+        self._period_ms = period_ms
         self._timer: "Any" = None
         self._error: "BaseException | None" = None
         self._began_ms = ticks_ms()
@@ -69,7 +69,7 @@ class TimerHub:
         raise NotImplementedError
 
     def wait_tick(self, not_before_ms: int = 0) -> int:
-        spare_ms = not_before_ms - self._tick_ms - _TICK_MS
+        spare_ms = not_before_ms - self._tick_ms - self._period_ms
         if spare_ms > 0:
             sleep_ms(spare_ms)  # the timer goes on meanwhile
         while (self._tick_ms == self._seen_ms or self._tick_ms < not_before_ms) and self._error is None:

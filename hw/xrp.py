@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
     from hw.config import Settings
 
-_TICK_MS = const(4)
 _COLLECT_BYTES = const(100000)  # the heap has 8 MB, and sweeping a full one would take seconds
 _TICKS_PER_TURN = const(585)  # of the kit's motors
 _FULL_SCALE_MV = const(13300)  # 3.3 V, behind the board's divider of 4.03
@@ -31,7 +30,7 @@ class Hub(TimerHub):
     gyro_step_cdeg = 1
 
     def __init__(self, settings: "type[Settings]"):
-        super().__init__()
+        super().__init__(settings.tick_ms)
         threshold(_COLLECT_BYTES)
         alloc_emergency_exception_buf(200)  # so that an error in the tick keeps its text
         self._settings = settings
@@ -73,7 +72,7 @@ class Hub(TimerHub):
             handler(now_ms)
 
         callback = self._timer_callback(tick, on_lost)
-        self._timer = Timer(-1, mode=Timer.PERIODIC, period=_TICK_MS, callback=callback, hard=True)
+        self._timer = Timer(-1, mode=Timer.PERIODIC, period=self._period_ms, callback=callback, hard=True)
 
     def wait_tick(self, not_before_ms: int = 0) -> int:
         if self._light.blinks:

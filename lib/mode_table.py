@@ -25,6 +25,7 @@ class Notes:
         self.report: "list[str]" = []  # lines for `finished` to show in place of the result
         self.expects_contact = False  # while True, contact is the mode's own business and not a guard's
         self.last_speed_mm_s = self.last_turn_mm_s = 0  # what the wheels were doing when a guard stopped them
+        self.senses: "tuple[Callable[[], None], ...]" = ()  # called in each frame, before the guards
         self._robot = robot
 
     def choose(self, menu: "Menu", program: "ModeTable") -> None:
@@ -47,9 +48,6 @@ class Notes:
         self.fault = text
 
     # For a table's own notes to replace.
-
-    def sense(self) -> None:
-        """Called in every frame of a moving mode, before its guards."""
 
     def is_at_line(self) -> bool:
         return self._robot.on_line

@@ -9,7 +9,7 @@ from lib.control.drive import Drive
 from lib.device import Device, Fault, Unplugged
 from lib.position.odometry import Odometry
 from lib.position.pose import Pose
-from lib.position.tick import TICK_MS, Tick
+from lib.position.tick import Tick
 from lib.senses.buttons import Buttons
 from lib.senses.infrared import Infrared
 from lib.senses.sonar import Sonar
@@ -70,7 +70,7 @@ class Robot:
 
         self.now_ms = 0  # when this frame began
         self.dt_ms = hub.frame_ms  # since the one before
-        self._due_ms = hub.frame_ms - TICK_MS // 2  # the first tick after this begins the next frame
+        self._due_ms = hub.frame_ms - settings.tick_ms // 2  # the first tick after this begins a frame
         self._late_ms = hub.frame_ms + _LATE_MS
         self.late_frames = 0
         self.forget_display()
@@ -79,7 +79,8 @@ class Robot:
         self._switches: "list[Threshold]" = []
         self._motors = devices["left_motor"], devices["right_motor"]
         self._driving = False  # both motors were there when the devices were last opened
-        self._tick = Tick(self._motors[0], self._motors[1], self.odometry, self.ir, hub.encoder_ms)
+        slow_encoders = hub.encoder_ms >= 2 * settings.tick_ms
+        self._tick = Tick(self._motors[0], self._motors[1], self.odometry, self.ir, slow_encoders)
         hub.start_tick(self._tick.run, self._tick.lose)
 
     # The frame.
@@ -113,7 +114,7 @@ class Robot:
     def wait_tick(self, guards: "tuple[Watch, ...]") -> None:
         """For a loop that wants each new pose: lets one tick pass, as a frame if one is due."""
         try:
-            is_due = self.hub.clock_ms() + TICK_MS >= self.now_ms + self._due_ms
+            is_due = self.hub.clock_ms() + self.settings.tick_ms >= self.now_ms + self._due_ms
             if not is_due:
                 self.hub.wait_tick()
         except BaseException as error:

@@ -38,7 +38,7 @@ class Runner:
         self.enter("standby", "power_on")
         while True:
             try:
-                guards = (self._check_clock,) if self.mode in _RESTING else (self.run.sense, self._guard)
+                guards = (self._check_clock,) if self.mode in _RESTING else self.run.senses + (self._guard,)
                 outcome = robot.play(self.run.program.modes[self.mode](robot, self.run), guards)
                 next_mode = self._next_mode(outcome) or "finished"
                 if self.mode == "standby":

@@ -31,6 +31,7 @@ class Run(Notes):
         self.mapper = Mapper(robot, self.field, self.score)
         self.clearance = Clearance(robot, self.field)
         self.work = self.mapper.work  # type: ignore[method-assign]  # a call less on SPIKE's short stack
+        self.senses = self.mapper.sense, self._check_place
         map_log = MapLog(self.field.posts, self.score)
         self.record = map_log.record  # type: ignore[method-assign]
         self.record_end = map_log.record_end  # type: ignore[method-assign]
@@ -51,12 +52,9 @@ class Run(Notes):
 
     # What the runner asks.
 
-    def sense(self) -> None:
-        self.mapper.sense()
-        if self._robot.now_ms >= self._check_place_ms:
-            self._check_place()
-
     def _check_place(self) -> None:
+        if self._robot.now_ms < self._check_place_ms:
+            return
         self._check_place_ms = self._robot.now_ms + _CHECK_PLACE_MS
         x_mm, y_mm, _ = self._robot.pose.now()
         outside_mm = -self.field.inset_mm(x_mm, y_mm) - _OUTSIDE_MM

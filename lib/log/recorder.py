@@ -31,12 +31,6 @@ _HELD_PER_S = const(117)  # a second's samples and health, and one change of mod
 _LONGEST_EVENT_BYTES = const(100)
 _COAST_FRAMES = const(20)  # at most, for the wheels to stop before the last sample
 _DARK = [(-1, 0, 0)] * 2  # in place of the two sightings that a sample holds
-_SETTINGS = (
-    "robot order time_limit_s tread_mm left_wheel_mm right_wheel_mm ticks_per_turn width_mm nose_mm tail_mm "
-    "front_sonar_ahead_mm left_sonar_left_mm sonar_range_mm line_pct arena_length_mm arena_width_mm "
-    "start_inset_mm start_right_mm line_width_mm post_diameter_mm beam_deg ir_facing_deg ir_view_deg "
-    "nominal_mv post_count"
-)
 
 
 class Recorder:
@@ -44,7 +38,7 @@ class Recorder:
         self.robot = robot
         settings = robot.settings
         self.holds_s = min(max(settings.time_limit_s, 300), robot.hub.longest_log_s)
-        lines = [name + "=" + repr(getattr(settings, name)) for name in _SETTINGS.split()]
+        lines = [name + "=" + repr(getattr(settings, name)) for name in settings.logged.split()]
         lines.append("dark_line={:d}\nparts={}".format(settings.dark_line, sorted(settings.ports)))
         self.log = Logbook(self.holds_s * _BYTES_PER_S, "\n".join(lines))
         self.recording = False

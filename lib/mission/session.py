@@ -109,7 +109,9 @@ class Session:
             self._hub.show(lines, fault=error is not None)
             if robot:
                 self.log.finish(error)
-                if isinstance(error, Exception):  # Ctrl-C and the hub's stop button are never kept waiting
+                # Ctrl-C and the hub's stop button are never kept waiting.
+                gave_up = isinstance(error, SystemExit) and not (robot.stopped_by or self._hub.has_files)
+                if gave_up or isinstance(error, Exception):
                     self.log.hold()
         finally:
             self._robot = None

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from lib.position.odometry import Odometry
     from lib.senses.infrared import Infrared
 
-TICK_MS = const(4)
-
 
 class Tick:
     def __init__(
@@ -22,7 +20,7 @@ class Tick:
         right_motor: "Device",
         odometry: "Odometry",
         ir: "Infrared",
-        encoder_ms: int,
+        slow_encoders: bool,
     ):
         self._left_motor = left_motor
         self._right_motor = right_motor
@@ -30,7 +28,7 @@ class Tick:
         self._ir = ir
         self._receivers = ir.device if ir.meters else None
         self._devices = (left_motor, right_motor, ir.device) if ir.meters else (left_motor, right_motor)
-        self._slow_encoders = encoder_ms >= 2 * TICK_MS  # so the tick after a change can bring none
+        self._slow_encoders = slow_encoders  # so the tick after a change can bring none
         self._no_news = self._lit = False
         self._left_count = self._right_count = 0
         self.counting = False  # both motors answer

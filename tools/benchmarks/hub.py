@@ -13,11 +13,11 @@ import click
 
 from playback.player import Player
 from playback.tape import record
+from posthunt.build.config import TICK_MS
 from posthunt.hubs.profile import BUILT_IN_PORT
 from posthunt.hubs.profiles import PROFILES
 from posthunt.inputs.robot_file import STRATEGIES, load_robot
 from posthunt.inputs.settings import RobotSpec
-from posthunt.sim.simulation import TICK_MS
 
 INTERPRETERS = Path(__file__).resolve().parents[2] / ".interpreters"
 ARM_FOLDER = INTERPRETERS / "arm"

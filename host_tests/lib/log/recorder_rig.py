@@ -28,6 +28,8 @@ class Rig:
             nominal_mv=8000, dark_line=False, post_count=0,
             ports={"left_motor": "A", "right_motor": "B", "front_sonar": "C", "left_sonar": "D", "ir": "F"},
         )  # fmt: skip
+        unlogged = ("ports", "dark_line")
+        settings.logged = " ".join(sorted([name for name in settings.__dict__ if name not in unlogged]))
         self.battery_mv = 7900
         self.robot = Things(
             settings=settings,

@@ -27,7 +27,7 @@ for _ in range(3):
 MOVES = ["robot.straight(500)", "robot.set_duties(40, 40); robot.wait(3000)"]
 
 
-def play(tmp_path, source, hub="prime", meddle=None):
+def play(tmp_path, source, hub="ev3", meddle=None):
     """`meddle(world)` is called once the robot has driven 50 mm."""
     robot = load_robot(hub)
     simulation = Simulation(robot.model_copy(update={"motors": {"arm": "A"}}), LEVELS["ideal"], 0, Arena())
@@ -97,3 +97,11 @@ assert abs(robot.heading_deg() - seen_deg - 90) < 2, robot.heading_deg() - seen_
     (tmp_path / "mine.py").write_text(IMPORTS + within(body))
     result = Simulation(load_robot("spike"), LEVELS["standard"], 0, Arena()).run(tmp_path / "mine.py")
     assert result.fault == ""
+
+
+def test_a_program_that_gives_up_still_waits_for_its_log_to_be_fetched(tmp_path):
+    (tmp_path / "mine.py").write_text(IMPORTS + within("robot.straight(100)\nraise SystemExit(1)"))
+    simulation = Simulation(load_robot("ev3"), LEVELS["ideal"], 0, Arena())
+    waits, answer = [], simulation._answer
+    simulation._answer = lambda wait: (waits.append(wait), answer(wait))
+    assert simulation.run(tmp_path / "mine.py").ended == "exit" and waits == ["start", "log"]

@@ -37,7 +37,7 @@ def boot(name, level=LEVELS["ideal"], counts=(0, 0), tick_ms=None):
         wheel.motor_mm += count / wheel.ticks_per_mm
     firmware = Firmware(spec, standins_for(world))
     if tick_ms:
-        firmware.load("hw.spike")._TICK_MS = tick_ms
+        firmware.load("hw.config").Settings.tick_ms = tick_ms
     config = firmware.load("hw.config")
     robot = firmware.load("lib.robot").Robot(config.Hub(config.Settings), config.Settings)
     robot.connect(("left_motor", "right_motor"))

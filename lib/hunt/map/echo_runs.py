@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from lib.hints import Reading
+    from lib.position.odometry import Snapshot
 
     Edge = tuple[Reading, Reading | None]
 
@@ -26,10 +27,10 @@ _REPORT_FAR_EVERY = const(15)
 
 
 class EchoRuns:
-    def __init__(self, report: "Callable[[Edge, Edge | None], None]", before: "Callable[[], Reading]"):
+    def __init__(self, report: "Callable[[Edge, Edge | None], None]", before: "Callable[[], Snapshot]"):
         """`report` gets an edge, or an echo with None beside it. With a run's last edge it gets the first.
 
-        `before` gives the miss that came before the newest reading.
+        `before` gives the place of the reading that came before the newest.
         """
         self._report = report
         self._before = before
@@ -71,7 +72,10 @@ class EchoRuns:
         if self._new and abs(distance_mm - self._new_mm) < _AGREE_MM + step_mm * (self._new_gap + 1):
             self._new_weight += 1 if distance_mm == self._new_mm else weight  # it may be one reading twice
         elif distance_mm != NO_ECHO_MM:
-            self._new = (reading, self._before() if self._clear_mm > distance_mm + _BEYOND_MM else None)
+            self._new = (
+                reading,
+                (NO_ECHO_MM, self._before()) if self._clear_mm > distance_mm + _BEYOND_MM else None,
+            )
             self._new_weight = weight
         else:
             self._pass_over()

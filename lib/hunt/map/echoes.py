@@ -42,7 +42,7 @@ class Echoes:
         self._field = field
         self._chart = chart
         self._queue = queue
-        self._runs = EchoRuns(self._report, self._missed_before)
+        self._runs = EchoRuns(self._report, sonar.taken_before)
         self.count = sonar.count  # of the last reading taken
         self._now_ms = 0
         self._furthest_mm = _SURELY_HEARD_MM
@@ -68,9 +68,6 @@ class Echoes:
         """An echo from no further than that post's centre has begun, and not yet ended."""
         last = self._runs.last
         return last is not None and last[0] + self._field.post_radius_mm < distance_mm
-
-    def _missed_before(self) -> "Reading":
-        return NO_ECHO_MM, self.sonar.taken_before()
 
     def _report(self, edge: "Edge", first: "Edge | None") -> None:
         self.heard_ms = self._now_ms

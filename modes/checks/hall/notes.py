@@ -31,6 +31,7 @@ class HallNotes(Notes):
             )
             if part in settings.ports
         ]
+        self.senses = (self.sense,)
         self.window_ms = 5 * settings.motor_lag_ms // 4
         self.windows: "list[list[int]]" = []  # the number of looks, and the sums of their times and ticks
         self._sprint_ms = self._sprint_ticks = 0

@@ -1,10 +1,18 @@
 """The modules of the firmware that differ from robot to robot."""
 
 import json
+from textwrap import wrap
 from typing import Any
 
 from posthunt.build.firmware import CONFIG_MODULE, MENU_MODULE, WORKSHOP_MODULE, firmware_root, path_of
 from posthunt.inputs.settings import RobotSpec
+
+TICK_MS = 4
+# What a log must hold of the settings, to be read with no robot file.
+_LOGGED = """robot order time_limit_s tread_mm left_wheel_mm right_wheel_mm ticks_per_turn width_mm nose_mm
+tail_mm front_sonar_ahead_mm left_sonar_left_mm sonar_range_mm line_pct arena_length_mm arena_width_mm
+start_inset_mm start_right_mm line_width_mm post_diameter_mm beam_deg ir_facing_deg ir_view_deg nominal_mv
+post_count"""
 
 
 def supplied_source(robot: RobotSpec, module: str) -> str | None:
@@ -27,6 +35,10 @@ def config_source(robot: RobotSpec) -> str:
         "class Settings:",
         f"    robot = {_literal(robot.extends)}",
         f"    highest_number = {robot.highest_number}",
+        f"    tick_ms = {TICK_MS}",
+        "    logged = (",
+        *(f'        "{line} "' for line in wrap(_LOGGED, 90)),
+        "    )",
     ]
     for table_name, table in robot.tables().items():
         lines += ["", f"    # {table_name}"]

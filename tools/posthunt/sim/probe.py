@@ -118,13 +118,14 @@ class Probe:
         rover_class.wait_for_button = note_and_wait
 
     def _watch_last_wait(self, module: Any) -> None:
-        keep_log = module.keep_log
+        hold = module.MoveLog.hold
 
-        def note_and_keep() -> None:
-            self.on_wait("log")
-            keep_log()
+        def note_and_hold(log: Any) -> None:
+            if not self.error_on_display:
+                self.on_wait("log")
+            hold(log)
 
-        module.keep_log = note_and_keep
+        module.MoveLog.hold = note_and_hold
 
     def _watch_menu(self, menu_class: Any) -> None:
         show = menu_class.show

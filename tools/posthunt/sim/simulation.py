@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from posthunt.build.config import TICK_MS
 from posthunt.build.tree import hub_tree
 from posthunt.inputs.arena import Arena, random_arena
 from posthunt.inputs.levels import Level
@@ -21,7 +22,6 @@ from posthunt.sim.result import MISSED_THE_GOAL, Ending, Result, Sample, ruling
 from posthunt.sim.world.world import World
 
 SAMPLE_MS = 100
-TICK_MS = 4
 _READY_READS = 10  # of the buttons, after which the firmware is taken to be waiting for one
 _REACTION_MS = 1000  # of the person at the robot
 _GLANCE_MS = 50  # before they let an ended program go, whose log the simulator has already
