@@ -93,10 +93,7 @@ class Robot:
         try:
             while True:
                 self._do_chores()
-                try:
-                    self._sense(self.hub.wait_tick(self.now_ms + self._due_ms))
-                except Unplugged:
-                    self._reconnect()
+                self._begin_frame()
                 for guard in guards:
                     outcome = guard()
                     if outcome:
@@ -104,11 +101,11 @@ class Robot:
                 next(steps)
                 if driving:
                     self.write_motors()
-        except StopIteration as ended:
+        except StopIteration as ending:
             self.write_motors()
-            return ended.value
-        except BaseException as error:
-            self._halt(error)
+            return ending.value
+        except BaseException as ending:
+            self._halt(ending)
             raise
 
     def wait_tick(self, guards: "tuple[Watch, ...]") -> None:
@@ -153,6 +150,12 @@ class Robot:
                         self.chores.remove(chore)
                         self.chores.append(chore)
                     return
+
+    def _begin_frame(self) -> None:
+        try:
+            self._sense(self.hub.wait_tick(self.now_ms + self._due_ms))
+        except Unplugged:
+            self._reconnect()
 
     def _sense(self, now_ms: int) -> None:
         for switch in self._switches:
