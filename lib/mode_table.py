@@ -47,6 +47,15 @@ class Notes:
     def note_fault(self, text: str) -> None:
         self.fault = text
 
+    def show_result(self) -> None:
+        robot = self._robot
+        lines = ["Fault: " + self.fault] if self.fault else [self.outcome.replace("_", " ")]
+        lines += self.report or self.result()
+        if robot.gyro_fault():
+            lines.append(robot.gyro_fault())
+        lines.append(str(robot.late_frames) + " late frames")
+        robot.show(lines, fault=bool(self.fault))
+
     # For a table's own notes to replace.
 
     def is_at_line(self) -> bool:

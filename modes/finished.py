@@ -12,11 +12,6 @@ if TYPE_CHECKING:
 
 
 def finished(robot: "Robot", run: "Notes") -> "Steps":
-    lines = ["Fault: " + run.fault] if run.fault else [run.outcome.replace("_", " ")]
-    lines += run.report or run.result()
-    if robot.gyro_fault():
-        lines.append(robot.gyro_fault())
-    lines.append(str(robot.late_frames) + " late frames")
-    robot.show(lines, fault=bool(run.fault))
+    run.show_result()
     yield from next_press(robot)
     return "pressed"

@@ -2,12 +2,11 @@
 
 from micropython import const
 
-from lib.menu import Line
+from lib.menu import Line, next_press
 from lib.mode_table import ModeTable
 from lib.motions import circle, come_to_rest, straight, turn
 from lib.post_motions import confirm_dark, square_up
 from lib.robot import MOTORS
-from modes.finished import finished
 from modes.standby import standby
 
 TYPE_CHECKING = const(0)
@@ -52,7 +51,9 @@ def report(robot: "Robot", run: "Notes") -> "Steps":
     yield from come_to_rest(robot)
     run.report.append(str(round(robot.pose.distance_mm())) + " mm")
     run.report.append(str(round(robot.pose.now()[2])) + " deg")
-    return (yield from finished(robot, run))
+    run.show_result()
+    yield from next_press(robot)
+    return "pressed"
 
 
 LINES = (
