@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from lib.hints import Hub
     from lib.position.odometry import Odometry, Snapshot
 
+_COARSE_CDEG = const(100)
 _COARSE_PERIOD_MS = const(40)  # whole degrees seldom change sooner, and the hubs that read them are slow
 _BLOCK_MS = const(500)
 _LEAST_REST_MS = const(1000)
@@ -26,6 +27,7 @@ class Bias:
         self._step_cdeg = step_cdeg
         self.cdeg_s: "float | None" = None
         self.is_sure = False  # or else more rest would be worth waiting for
+        self.is_past_mending = False
         self.disturb()
 
     def disturb(self) -> None:
@@ -48,9 +50,14 @@ class Bias:
             self.disturb()
         elif now_ms - first_ms >= _LEAST_REST_MS:
             cdeg_s = (angle_cdeg - first_cdeg) / (now_ms - first_ms) * 1000
-            is_clear = abs(angle_cdeg - first_cdeg) > 2 * self._step_cdeg  # a step or two may be rounding
+            # One step may be rounding. A second may be the press of the button, unless the rate shows it too.
+            shows_rate = abs(rate_cdeg_s) >= _COARSE_CDEG
+            is_clear = abs(angle_cdeg - first_cdeg) > (1 if shows_rate else 2) * self._step_cdeg
+            is_harmless = abs(cdeg_s) < _HARMLESS_CDEG_S
             self.cdeg_s = cdeg_s if is_clear else 0
-            self.is_sure = is_clear or abs(cdeg_s) < _HARMLESS_CDEG_S
+            self.is_sure = is_clear or (is_harmless and not shows_rate)
+            # Whole degrees give the slope only to within 1 °/s in a second, and the rest would be believed.
+            self.is_past_mending = is_clear and not is_harmless and self._step_cdeg >= _COARSE_CDEG
             if now_ms - first_ms > _LONGEST_REST_MS:
                 self.disturb()
 
@@ -62,7 +69,7 @@ class Gyro:
         self._odometry = odometry
         self._scale = scale
         self._bias = Bias(hub.gyro_step_cdeg)
-        self._period_ms = _COARSE_PERIOD_MS if hub.gyro_step_cdeg >= 100 else 0
+        self._period_ms = _COARSE_PERIOD_MS if hub.gyro_step_cdeg >= _COARSE_CDEG else 0
         self._due_ms = 0
         self._resting = False
         self._rested_at = odometry.snapshot()
@@ -86,6 +93,8 @@ class Gyro:
             self.fault = "no " + self.device.name
         elif self._bias.cdeg_s is None:
             self.fault = "gyro unsteady"
+        elif self._bias.is_past_mending:
+            self.fault = "gyro drifts"
         else:
             step_cdeg = self._hub.gyro_step_cdeg
             self.heading = Heading(

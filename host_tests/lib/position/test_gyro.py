@@ -16,12 +16,13 @@ every_hub = pytest.mark.parametrize("hub", PORTS)
 
 @pytest.fixture
 def play(tmp_path):
-    def play(hub, event=None, call=ROUTE, level=LEVELS["standard"], arena=None, **ports):
+    def play(hub, event=None, call=ROUTE, level=LEVELS["standard"], arena=None, drift_deg_s=0, **ports):
         """`event` befalls the world once the robot is 300 mm down its first side."""
         simulation = Simulation(
             load_robot(hub).changed("ports", **PORTS[hub] | ports), level, 1, arena or Arena()
         )
         world = simulation.world
+        world.gyro.drift(drift_deg_s)
         pending = [event] if event else []
 
         def watch():
@@ -85,6 +86,13 @@ def test_other_faults_are_named_and_the_heading_is_the_wheels_again(play, hub, e
     assert simulation.robot.gyro_fault() == fault
     assert math.dist(simulation.robot.pose.now()[:2], (900, -600)) < 15
     assert heading_error_deg(simulation) < 5
+
+
+@pytest.mark.parametrize("drift_deg_s", [3, -0.7])
+def test_an_ev3_gyro_that_drifts_from_power_on_is_named_and_never_steers(play, drift_deg_s):
+    simulation = play("ev3", call="robot.straight(300)", drift_deg_s=drift_deg_s)
+    assert "gyro drifts" in " ".join(simulation.world.display.split())
+    assert simulation.robot.odometry.twist_mdeg == 0
 
 
 @every_hub
