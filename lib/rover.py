@@ -19,6 +19,7 @@ from lib.mission.arguments import (
 from lib.mission.attachment import Attachment
 from lib.mission.course import Course
 from lib.mission.lines import follow_line, square_on_line
+from lib.mission.nearness import stop_near
 from lib.mission.session import Session
 from lib.mission.walls import square_on_wall
 from lib.post_motions import confirm_dark, square_up
@@ -104,15 +105,15 @@ class Rover:
         timeout_ms: int = 0,
         until: "Until" = None,
     ) -> str:
-        """Back if negative. Going forward with `near_mm`, stops when the front sonar reads that or less."""
+        """Back if negative. Forward with `near_mm`, stops when the front sonar is that near to something."""
         check("distance_mm", distance_mm, -FURTHEST_MM, FURTHEST_MM)
         check("near_mm", near_mm, 0, self._settings.sonar_range_mm - 1)  # the range itself is no echo
         course = self._course(power_pct, check_speed("speed_mm_s", speed_mm_s))
-        if near_mm and distance_mm > 0:
-            self._session.use("front_sonar")
         call = "straight", (distance_mm,), moved(course.end, distance_mm, 0)
         steps = course.travel(distance_mm, 0)
-        return self._session.move(call, steps, timeout_ms, until, course, near_mm if distance_mm > 0 else 0)
+        if near_mm and distance_mm > 0:
+            steps = stop_near(self._session.use("front_sonar"), near_mm, steps)
+        return self._session.move(call, steps, timeout_ms, until, course)
 
     def turn(
         self, angle_deg: float, speed_deg_s: float = 0, timeout_ms: int = 0, until: "Until" = None

@@ -224,7 +224,6 @@ class Session:
         timeout_ms: "int | None" = 0,
         until: "Until" = None,
         course: "Course | None" = None,
-        near_mm: int = 0,
     ) -> str:
         """A motion from rest to rest, with the ways to end that all share. `call` is for the log."""
         check("timeout_ms", timeout_ms or 0, 0, LONGEST_MS)
@@ -233,7 +232,7 @@ class Session:
         robot = self.may_move()
         self.log.begin(*call)
         self._meant = None
-        outcome = robot.play(self._moving(steps, timeout_ms, until, near_mm), self._guards)
+        outcome = robot.play(self._moving(steps, timeout_ms, until), self._guards)
         if course and outcome == "done":
             self._meant = course.end  # and it has made sure that the robot is at rest there
         else:
@@ -241,7 +240,7 @@ class Session:
         self.log.end(outcome)
         return outcome
 
-    def _moving(self, steps: "Steps", timeout_ms: "int | None", until: "Until", near_mm: int) -> "Steps":
+    def _moving(self, steps: "Steps", timeout_ms: "int | None", until: "Until") -> "Steps":
         robot = self.live()
         began_ms = robot.now_ms
         if self._rolling:
@@ -249,8 +248,6 @@ class Session:
         while True:
             if until and self._ask(until):
                 outcome = "until"
-            elif near_mm and robot.front_sonar.distance_mm <= near_mm:
-                outcome = "near"
             elif timeout_ms and robot.now_ms - began_ms >= timeout_ms:
                 outcome = "timed_out"
             else:
