@@ -30,7 +30,6 @@ def test_every_built_in_robot_passes_the_language_check_compiles_and_fits(posthu
     built = contents()
     assert 0 < summary["bytes"] < summary["limit_bytes"]
     assert set(built) == {*summary["modules"], MANIFEST}
-    assert built["main.py"].decode() == (firmware_root() / "main.py").read_text(encoding="utf-8")
     profile = load_robot(name).profile
     built = source_tree(load_robot(name)) if profile.joins_firmware else built
     assert {hub for hub in PROFILES if f"hw/{hub}.py" in built} == {profile.name}

@@ -49,13 +49,36 @@ def test_names_that_clash_keep_their_meaning_in_every_scope():
     assert box.late() == ((2, 1), 2, 3)
 
 
-def test_a_mission_drives_the_same_path_joined_as_apart():
+def test_private_members_keep_their_meaning():
+    source = """
+class Base:
+    _shared = 1
+    def __init__(self): self._count, self._seen = 2, 3
+    def total(self): return self._shared, self._count, self._hook(), getattr(self, "_seen")
+class Child(Base):
+    def _own(self): return 4
+    def _hook(self): return self._own() + self._count
+class Other:
+    def _own(self): return 5
+    def peek(self, base): return self._own(), base._seen
+"""
+    text = join((("only", source),)).text
+    names = {}
+    exec(text.replace("from micropython import const", ""), names)
+    child = names["Child"]()
+    assert (child.total(), names["Other"]().peek(child)) == ((1, 2, 6, 3), (5, 3))
+    assert "_count" not in text and "_own" not in text
+
+
+def test_a_mission_drives_the_same_path_apart_joined_and_flat():
     robot, program = load_robot(MISSION / "robot.toml"), MISSION / "mission.py"
+    trees = source_tree(robot, program), hub_tree(robot, program), hub_tree(robot, program, flat=True)
+    assert len({tuple(tree) for tree in trees}) == 3
     paths = []
-    for tree in (source_tree, hub_tree):
+    for tree in trees:
         simulation = Simulation(robot, LEVELS["ideal"], 0, load_arena(MISSION / "table.toml", robot))
-        simulation.firmware.install(tree(robot, program))
+        simulation.firmware.install(tree)
         result = simulation.run(program)
-        assert result.clean and ("posthunt_firmware" in simulation.firmware.modules) == (tree is hub_tree)
+        assert result.clean
         paths.append([sample.true for sample in result.samples])
-    assert paths[0] == paths[1]
+    assert paths[0] == paths[1] == paths[2]

@@ -1,5 +1,6 @@
 """`flash` and `logs` through Pybricks' own libraries, down to the wire, against its own fake hub."""
 
+import asyncio
 import fcntl
 import os
 import threading
@@ -12,10 +13,11 @@ import pytest
 import usb.core
 from bleak.exc import BleakBluetoothNotAvailableError, BleakBluetoothNotAvailableReason
 from pb_service.hub.protocol import HubType
+from pybricksdev.compile import compile_multi_file
 
 from host_tests.scenes import post
 from host_tests.tools.hubs.pybricks_hubs import OLD_PROGRAM, Hub, OldBrick, Radio, SerialPort
-from posthunt.build.image import bundled_name, compile_tree, pybricks_bundle
+from posthunt.build.image import compile_tree
 from posthunt.build.tree import source_tree
 from posthunt.inputs.robot_file import load_robot
 from posthunt.runlog.reader import read_log
@@ -225,11 +227,11 @@ def test_an_ev3_that_has_no_serial_port(desk, flash, differences, message):
     assert message in one_line(flash("ev3"))
 
 
-def test_the_real_bundler_finds_every_module_of_the_firmware():
-    tree = source_tree(load_robot("ev3"))
-    bundle, image = pybricks_bundle(tree), compile_tree(tree, "ev3")
-    assert modules(bundle) == {bundled_name(path): mpy for path, mpy in image.modules.items()}
-    assert len(bundle) == image.size_bytes and {"hw.ev3", "modes.planner"} < set(modules(bundle))
+def test_the_makers_bundler_makes_the_same_of_a_built_folder(posthunt):
+    posthunt("build --out build")
+    theirs = modules(asyncio.run(compile_multi_file("build/main.py", 6)))
+    ours = modules(compile_tree(source_tree(load_robot("ev3")), "ev3").bundle())
+    assert ours == theirs and next(iter(ours)) == "__main__" and "modes.planner" in ours
 
 
 def test_pybricksdevs_own_command_stores_a_built_folder(posthunt, desk, monkeypatch):

@@ -1,22 +1,26 @@
 """Changes to a team's source that keep every line's number, so that a hub's errors name the right one."""
 
 import ast
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import accumulate
 from typing import Any, NamedTuple
+
+from posthunt.build.module import Module
 
 
 class Edit(NamedTuple):
-    line: int
-    column: int  # in bytes, as the parser counts
+    start: tuple[int, int]  # a line, and a column in bytes, as the parser counts
+    end: tuple[int, int]
     text: str
-    replaces: int = 0  # bytes
 
 
 def before(node: Any, text: str) -> Edit:
-    return Edit(node.lineno, node.col_offset, text)
+    return Edit((node.lineno, node.col_offset), (node.lineno, node.col_offset), text)
 
 
 def after(node: Any, text: str) -> Edit:
-    return Edit(node.end_lineno, node.end_col_offset, text)
+    return Edit((node.end_lineno, node.end_col_offset), (node.end_lineno, node.end_col_offset), text)
 
 
 def is_simple(statement: ast.AST) -> bool:
@@ -39,15 +43,29 @@ def at_the_start(syntax: ast.Module, code: str) -> Edit:
         free_line = (statement.end_lineno or 0) + 1
     else:
         is_free = True
-    return Edit(free_line, 0, code if is_free else f"{code}\n")
+    return Edit((free_line, 0), (free_line, 0), code if is_free else f"{code}\n")
 
 
 def edited(text: str, edits: list[Edit]) -> str:
     """Edits at the same place appear in their order."""
-    lines = [*text.encode().split(b"\n"), b""]
-    for line, column, added, replaces in sorted(edits, key=lambda edit: edit[:2])[::-1]:
-        lines[line - 1] = lines[line - 1][:column] + added.encode() + lines[line - 1][column + replaces :]
-    return b"\n".join(lines).removesuffix(b"\n").decode()
+    data = text.encode() + b"\n"
+    line_starts = [0, 0, *accumulate(len(line) + 1 for line in data.split(b"\n"))]
+    for (line, column), (end_line, end_column), added in sorted(edits, key=lambda edit: edit.start)[::-1]:
+        data = (
+            data[: line_starts[line] + column] + added.encode() + data[line_starts[end_line] + end_column :]
+        )
+    return data.removesuffix(b"\n").decode()
+
+
+def with_imports_changed(module: Module, change: Callable[[ast.ImportFrom], ast.ImportFrom | None]) -> Module:
+    """`change` gives the import that takes the place of one, or None to leave it."""
+    edits = []
+    for node in ast.walk(module.syntax):
+        if isinstance(node, ast.ImportFrom) and (changed := change(node)):
+            lost_lines = " \\\n" * ((node.end_lineno or node.lineno) - node.lineno)
+            text = ast.unparse(changed).replace(" import ", f"{lost_lines} import ", 1)
+            edits.append(Edit(before(node, "").start, after(node, "").end, text))
+    return replace(module, text=edited(module.text, edits))
 
 
 def _runs_code(node: ast.AST) -> bool:

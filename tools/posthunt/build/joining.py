@@ -1,8 +1,8 @@
 """Joins the firmware's modules into one, for a hub with little room.
 
 Each compiled module carries its own copy of every name that it uses, which is a sixth of a build. The joined
-module has the same code, less the imports between its parts. Where two parts have the same global name, the
-later one gets a number.
+module has the same code, less the imports between its parts. Its functions and variables get short names,
+which saves a tenth more. Of two classes with the same name, the later one gets a number.
 """
 
 import ast
@@ -12,7 +12,10 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from posthunt.build.module import Module, compiled_statements
+from posthunt.build.edits import with_imports_changed
+from posthunt.build.firmware import CONFIG_MODULE, path_of
+from posthunt.build.module import MAIN, Module, Tree, compiled_statements, name_of
+from posthunt.build.shortening import shorten_members
 
 JOINED = "posthunt_firmware"
 
@@ -31,17 +34,32 @@ _SCOPES = (
 )
 
 
+def with_firmware_joined(tree: Tree) -> Tree:
+    """The settings stay apart, to be read. Imports of the rest are turned to the joined module."""
+    apart = (MAIN, path_of(CONFIG_MODULE))
+    outside = {path: module for path, module in tree.items() if module.is_teams or path in apart}
+    sources = tuple((name_of(path), module.text) for path, module in tree.items() if path not in outside)
+    if not sources:
+        return tree
+    joined = join(sources)
+
+    def turn(line: ast.ImportFrom) -> ast.ImportFrom | None:
+        if (part := joined.parts.get(line.module or "")) is None:
+            return None
+        wanted = [(alias.name, alias.asname or alias.name) for alias in line.names]
+        if wanted == [("*", "*")]:
+            wanted = [(name, name) for name in part if not name.startswith("_")]
+        return ast.ImportFrom(JOINED, [ast.alias(part.get(name, name), alias) for name, alias in wanted], 0)
+
+    turned = {path: with_imports_changed(module, turn) for path, module in outside.items()}
+    return turned | {path_of(JOINED): joined}
+
+
 @cache
 def join(sources: tuple[tuple[str, str], ...]) -> Module:
     """Each source is a module's name and text."""
     joiner = _Joiner(dict(sources))
-    return Module(f"{JOINED}.py", joiner.text, parts=joiner.globals)
-
-
-def forwarding_text(part: Mapping[str, str], names: set[str]) -> str:
-    """In place of a module that code outside imports. A name that it never had is left to fail there."""
-    wanted = [name for name in part if name in names or ("*" in names and not name.startswith("_"))]
-    return "".join(f"from {JOINED} import {part[name]} as {name}\n" for name in wanted)
+    return Module(path_of(JOINED), joiner.text, parts=joiner.globals)
 
 
 class _Joiner:
@@ -56,11 +74,9 @@ class _Joiner:
         self.text = self._join()
 
     def _join(self) -> str:
-        parts = [_HEADING]
-        for name in self._order:
-            renamed = _Renamer(self, self.globals[name]).visit(self._modules[name])
-            parts.append(f"# {name}\n{ast.unparse(renamed)}\n")
-        return "\n\n".join(parts)
+        parts = {name: _Renamer(self, self.globals[name]).visit(self._modules[name]) for name in self._order}
+        shorten_members(ast.Module([line for part in parts.values() for line in part.body], []))
+        return "\n\n".join([_HEADING, *(f"# {name}\n{ast.unparse(part)}\n" for name, part in parts.items())])
 
     def imported_by(self, node: ast.AST) -> dict[str, str] | None:
         """The names that an import between joined modules gives. None for any other node."""
@@ -75,22 +91,31 @@ class _Joiner:
         """What a module imports is named first, and so comes before it."""
         if module not in self.globals:
             names = self.globals[module] = {}
-            own = set()
-            for node in _in_scope(self._modules[module]):
+            syntax, own = self._modules[module], set()
+            for node in _in_scope(syntax):
                 if (imported := self.imported_by(node)) is not None:
                     names |= imported
                     continue
                 for name in _bound_by(node):
                     if name not in own:
                         own.add(name)
-                        numbered = (f"{name}_{number}" for number in count(2))
-                        free = (
-                            each for each in numbered if each not in self._taken and each not in self._locals
-                        )
-                        names[name] = next(free) if name in self._taken else name
-                        self._taken.add(names[name])
+                        names[name] = self._new_name(name, _may_be_short(node, syntax))
             self._order.append(module)
         return self.globals[module]
+
+    def _new_name(self, name: str, is_short: bool) -> str:
+        if is_short or name in self._taken:
+            choices = (f"g{number}" if is_short else f"{name}_{number}" for number in count(2))
+            name = next(each for each in choices if each not in self._taken and each not in self._locals)
+        self._taken.add(name)
+        return name
+
+
+def _may_be_short(binder: ast.AST, module: ast.Module) -> bool:
+    """A class's name is shown in errors, and a `const` whose name begins with _ cannot be imported."""
+    return isinstance(binder, ast.FunctionDef | ast.Name) and not any(
+        binder in getattr(line, "targets", ()) and "const(" in ast.unparse(line) for line in module.body
+    )
 
 
 class _Renamer(ast.NodeTransformer):

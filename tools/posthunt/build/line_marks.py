@@ -8,6 +8,7 @@ import ast
 from collections import defaultdict
 
 from posthunt.build.edits import Edit, after, before, is_simple
+from posthunt.build.module import Module
 from posthunt.build.reading import MOVES, TeamsCode
 
 PLACES_MODULE = "lib.log.places"
@@ -21,8 +22,7 @@ def marker_code(file_name: str, depth: int) -> str:
     return f"from {PLACES_MODULE} import marker as {_MARK}; {_MARK} = {_MARK}({file_name!r}, {depth})"
 
 
-def marks(code: TeamsCode) -> dict[ast.Module, list[Edit]]:
-    """For each module's syntax."""
+def marks(code: TeamsCode) -> dict[Module, list[Edit]]:
     lines: dict[ast.AST, int] = {}
     for call in code.calls_that_reach(_LOGGED):
         holder: ast.AST = call
@@ -32,9 +32,7 @@ def marks(code: TeamsCode) -> dict[ast.Module, list[Edit]]:
         lines[holder] = min(line, lines.get(holder, line))
     edits = defaultdict(list)
     for holder, line in lines.items():
-        module = holder
-        while not isinstance(module, ast.Module):
-            module = code.parent(module)
+        module = code.module_of(holder)
         if is_simple(holder):
             edits[module].append(before(holder, f"{_MARK}({line}); "))
         elif isinstance(holder, ast.expr):

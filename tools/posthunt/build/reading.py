@@ -4,12 +4,14 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Set
 
-from posthunt.build.module import Tree, name_of
+from posthunt.build.module import Module, Tree, name_of
 
 # The calls that take the robot or an arm somewhere.
 MOVES = {"straight", "turn", "turn_to", "circle", "go_to", "follow_line", "square_on_wall", "square_on_line"}
 MOVES |= {"square_up", "run_to", "run_by", "run_for", "run_until_stalled"}
 MOVES |= {"arc", "curve", "move_by", "run_angle", "run_target", "run_time"}  # Pybricks' own
+
+Mistake = tuple[ast.expr | ast.stmt, str]  # where, and what is wrong
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _SCOPES = (*_FUNCTIONS, ast.Lambda, ast.ClassDef)
@@ -17,6 +19,7 @@ _SCOPES = (*_FUNCTIONS, ast.Lambda, ast.ClassDef)
 
 class TeamsCode:
     def __init__(self, teams: Tree):
+        self._files = {module.syntax: module for module in teams.values()}
         self._modules = {name_of(path): module.syntax for path, module in teams.items()}
         self.nodes = [node for syntax in self._modules.values() for node in ast.walk(syntax)]
         self._parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
@@ -50,6 +53,20 @@ class TeamsCode:
                 waiting += (sources := self._sources(node))
                 found += [] if sources else [node]
         return found
+
+    def receivers(self, method: str) -> list[ast.expr]:
+        """What that method is called on."""
+        return [
+            call.func.value for call in self._calls.get(method, []) if isinstance(call.func, ast.Attribute)
+        ]
+
+    def defines(self, name: str) -> bool:
+        return any(isinstance(node, _FUNCTIONS) and node.name == name for node in self.nodes)
+
+    def module_of(self, node: ast.AST) -> Module:
+        while not isinstance(node, ast.Module):
+            node = self._parents[node]
+        return self._files[node]
 
     def parent(self, node: ast.AST) -> ast.AST:
         return self._parents[node]

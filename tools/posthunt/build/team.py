@@ -1,5 +1,7 @@
 """A team's own files: their program, and the modules beside it that its imports lead to."""
 
+import ast
+import os
 from pathlib import Path
 
 from posthunt.build.firmware import CONFIG_MODULE, is_firmware, path_of
@@ -31,3 +33,16 @@ def is_plain(teams: Tree) -> bool:
     return any(name.partition(".")[0] == "pybricks" for name in outside) and not any(
         map(is_firmware, outside)
     )
+
+
+def refuse_hidden_imports(teams: Tree, folder: Path) -> None:
+    """`__import__("m1")` finds only a file that some import statement has brought to the hub."""
+    for module in (module for module in teams.values() if "__import__" in module.text):
+        for node in ast.walk(module.syntax):
+            if isinstance(node, ast.Constant) and isinstance(name := node.value, str):
+                is_a_name = all(map(str.isidentifier, name.split(".")))
+                if is_a_name and path_of(name) not in teams and os.path.isfile(folder / path_of(name)):
+                    cure = f"from {name} import ..." if "." in name else f"import {name}"
+                    raise module.refusal(
+                        node.lineno, f"__import__ does not bring {path_of(name)} to the hub; write '{cure}'"
+                    )

@@ -5,24 +5,29 @@ from functools import lru_cache
 from pathlib import Path
 
 from posthunt.build.config import supplied_source
+from posthunt.build.dict_order import moves_in_no_order
 from posthunt.build.edits import at_the_start, edited
-from posthunt.build.firmware import CONFIG_MODULE, firmware_root, is_firmware, path_of
-from posthunt.build.joining import JOINED, forwarding_text, join
+from posthunt.build.firmware import firmware_root, is_firmware, path_of
+from posthunt.build.flat import flattened
+from posthunt.build.joining import JOINED, with_firmware_joined
 from posthunt.build.language import check_language
 from posthunt.build.line_marks import PLACES_MODULE, marker_code, marks
 from posthunt.build.module import MAIN, Module, Tree, name_of, read_module
 from posthunt.build.reading import TeamsCode
-from posthunt.build.team import is_plain, teams_modules
+from posthunt.build.spelling import Spelling
+from posthunt.build.team import is_plain, refuse_hidden_imports, teams_modules
 from posthunt.errors import BadInput
 from posthunt.inputs.settings import RobotSpec
 
 _KEEP_LOG = "\nfrom lib.log.move_log import keep_log as _posthunt_keep_log; _posthunt_keep_log()\n"
 
 
-def hub_tree(robot: RobotSpec, program: Path | None = None) -> Tree:
+def hub_tree(robot: RobotSpec, program: Path | None = None, flat: bool = False) -> Tree:
     """What goes to the hub. Raises BadInput at the first thing in a team's code that it could not run."""
     tree = source_tree(robot, program)
-    return _with_firmware_joined(tree) if robot.profile.joins_firmware else tree
+    if flat:  # joined on any hub, since each file has to be brought into the editor
+        return flattened(with_firmware_joined(tree))
+    return with_firmware_joined(tree) if robot.profile.joins_firmware else tree
 
 
 def source_tree(robot: RobotSpec, program: Path | None = None) -> Tree:
@@ -33,6 +38,7 @@ def source_tree(robot: RobotSpec, program: Path | None = None) -> Tree:
     teams = {
         path: each for path, each in teams_modules(program).items() if name_of(path) not in dialect.modules
     }
+    refuse_hidden_imports(teams, program.parent)
     tree = _with_imports(teams, robot, program.parent)
     return dict(_checked_and_marked(tuple(tree.items()), robot.hub, dialect.has_files))
 
@@ -87,11 +93,13 @@ def _checked_and_marked(modules: tuple[tuple[str, Module], ...], hub: str, has_f
     if not is_plain(teams):
         check_language(teams.values(), hub)
     code = TeamsCode(teams)
+    for node, reason in [*Spelling(code, tree).mistakes(), *moves_in_no_order(code)]:
+        raise code.module_of(node).refusal(node.lineno, reason)
     is_logged = path_of(PLACES_MODULE) in tree
     all_marks = marks(code) if is_logged else {}
     for path, depth in _import_depths(teams).items():
         module = tree[path]
-        edits = all_marks.get(module.syntax, [])
+        edits = all_marks.get(module, [])
         opening = [marker_code("" if path == MAIN else path, depth)] if edits else []
         if path == MAIN and has_files and "__name__" in module.text:
             opening.append('__name__ = "__main__"')
@@ -114,19 +122,3 @@ def _import_depths(tree: Tree) -> dict[str, int]:
 
     visit(MAIN, ())
     return depths
-
-
-def _with_firmware_joined(tree: Tree) -> Tree:
-    """The settings stay apart. What is imported from outside is forwarded from its usual place."""
-    apart = (MAIN, path_of(CONFIG_MODULE))
-    outside = {path: module for path, module in tree.items() if module.is_teams or path in apart}
-    parts = tuple((name_of(path), module.text) for path, module in tree.items() if path not in outside)
-    if not parts:
-        return tree
-    joined = join(parts)
-    imports = [each for module in outside.values() for each in module.imports if each.module in joined.parts]
-    made = {path_of(JOINED): joined}
-    for name in {each.module for each in imports}:
-        wanted = {wanted for each in imports if each.module == name for wanted in each.names}
-        made[path_of(name)] = Module(path_of(name), forwarding_text(joined.parts[name], wanted))
-    return dict(sorted((outside | made).items()))

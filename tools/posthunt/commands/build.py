@@ -19,18 +19,29 @@ from posthunt.inputs.settings import RobotSpec
 @options.robot
 @options.strategy
 @options.program
+@click.option("--flat", is_flag=True, help="A few files with no folders, for Pybricks Code in a browser.")
 @options.force
 @options.as_json
 def command(
-    out: Path, robot: RobotSpec, strategy: str | None, program: Path | None, force: bool, as_json: bool
+    out: Path,
+    robot: RobotSpec,
+    strategy: str | None,
+    program: Path | None,
+    flat: bool,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Write the source tree for one hub, and check that it compiles and fits."""
     from posthunt.build.folder import write_build
     from posthunt.build.image import compile_tree
     from posthunt.build.tree import hub_tree
 
-    tree = hub_tree(robot_to_build(robot, strategy, program), program)
-    image = compile_tree(tree, robot.hub)
+    if flat and robot.profile.dialect.has_files:
+        raise BadInput(
+            f"--flat is for Pybricks Code, and {robot.hub} does not run Pybricks; use posthunt flash"
+        )
+    tree = hub_tree(robot_to_build(robot, strategy, program), program, flat)
+    image = compile_tree(tree, robot.hub, by_editor=flat)
     sources = {Path(module.origin).resolve() for module in tree.values() if module.is_a_file}
     if own := next((out / path for path in tree if (out / path).resolve() in sources), None):
         raise BadInput(f"{own}: the build is made from this file; choose another --out")
@@ -44,4 +55,7 @@ def command(
         f"Built {len(tree)} modules for {robot.hub} in {out}: {image.size_bytes:,} bytes compiled, "
         f"{image.size_bytes / image.limit_bytes:.0%} of the {image.limit_bytes:,} that fit."
     )
-    click.echo("`posthunt flash`, with the same options less --out, puts it on the hub.")
+    if flat:
+        click.echo(f"In Pybricks Code, import {', '.join(tree)}. Then open main.py, and run it.")
+    else:
+        click.echo("`posthunt flash`, with the same options less --out, puts it on the hub.")

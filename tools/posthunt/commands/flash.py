@@ -106,14 +106,12 @@ def _undo(robot: RobotSpec, board: Mpremote, port: str | None, saved_zip: Path |
 
 
 def _flash_slot(robot: RobotSpec, link: Pybricks, program: Path | None, port: str | None) -> None:
-    from posthunt.build.image import compile_tree, pybricks_bundle
+    from posthunt.build.image import compile_tree
     from posthunt.build.tree import hub_tree
     from posthunt.hubs import pybricks_link
 
-    tree = hub_tree(robot, program)
-    compile_tree(tree, robot.hub)  # names the file and line, or the size, where the bundler would not
+    bundle = compile_tree(hub_tree(robot, program), robot.hub).bundle()
     with pybricks_link.connect(link, port, _ask_whose) as hub:
-        bundle = pybricks_bundle(tree, robot.profile.mpy_version)
         slot = hub.slot()
         with _progress_bar(len(bundle)) as on_progress:
             hub.download(bundle, on_progress)

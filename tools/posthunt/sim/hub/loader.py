@@ -91,8 +91,7 @@ class Firmware:
         except BaseException:
             del self.modules[name]
             raise
-        is_forwarder = name != JOINED and self.load(name) is not module
-        for loaded in () if is_forwarder else source.parts or [name]:
+        for loaded in source.parts or [name]:
             if loaded in self.on_load:
                 self.on_load[loaded](self.load(loaded))
         return module
