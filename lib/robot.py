@@ -32,6 +32,8 @@ _LEAST_SPARE_MS = const(12)  # the chores get this much, even in a frame that is
 _LONGEST_FRAME_MS = const(250)  # a longer gap was a pause, which neither ramps nor time-outs should count
 _RECONNECT_MS = const(2000)
 _RETRY_MS = const(100)
+_FLAT_PCT = const(66)  # of nominal. There Pybricks warns of flat cells, and XRPLib takes its motors for dead
+_OFF_MV = const(1000)  # a hub that runs with less is living on USB, which does not reach the motors
 _GYRO_PATIENCE_MS = const(3000)  # for the hub to learn its gyro's bias, and then for us to check it
 
 
@@ -190,13 +192,16 @@ class Robot:
     def start(self, parts: "tuple[str, ...]") -> "Work":
         """From the start button to the first move, of a run that needs those parts."""
         yield from self.take_over(parts)
+        battery_mv = self.hub.battery_mv()
+        if parts and 100 * battery_mv < _FLAT_PCT * self.settings.nominal_mv:
+            raise Fault("battery flat" if battery_mv > _OFF_MV else "power switch off")
         if self.gyro and parts:  # a run that needs no motors may be in someone's hand
             until_ms = self.now_ms + _GYRO_PATIENCE_MS
             while not self.gyro.is_ready() and self.now_ms < until_ms:
                 yield None
             yield None  # for a fresh reading, whatever blocked before
             self.gyro.start(self.now_ms)
-        self.drive.set_battery(self.hub.battery_mv())
+        self.drive.set_battery(battery_mv)
         self.pose.reset()
         self.pose.reset_distance()
         self.late_frames = 0
