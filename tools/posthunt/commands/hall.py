@@ -9,7 +9,7 @@ from posthunt import outputs
 from posthunt.commands import options
 from posthunt.errors import BadInput, JobFailed
 from posthunt.inputs.levels import Level
-from posthunt.inputs.robot_file import BUILT_IN, load_robot
+from posthunt.inputs.robot_file import load_robot
 from posthunt.inputs.settings import RobotSpec
 
 if TYPE_CHECKING:
@@ -58,18 +58,13 @@ def command(
     if not robot.profile.hunts:
         raise BadInput(f"{robot_name}: the hall check is on the hunt's menu, which {robot.hub} does not have")
     log = _read(log_file, robot, robot_name) if log_file else None
-    # A simulated robot's figures never go into a real robot's file unasked.
-    is_real = log is not None and log.truth is None
-    own = Path(robot_name) if is_real and robot_name.lower() not in BUILT_IN else None
-    out = out or own or (Path("robot.toml") if is_real else None)
+    kind = outputs.HALL_ROBOT if log and log.truth is None else outputs.REHEARSED_ROBOT
+    out, kind = options.robot_file_to_write(robot_name, out, kind, force, log_file)
     if level_out and not out:
         raise BadInput("--level-out needs --out: the level holds only for the robot file that goes with it")
     level_out = out and (level_out or out.with_name("hall.toml"))
-    is_own = bool(own and out and out.exists() and out.samefile(own))
-    kind = outputs.MEASUREMENTS if is_own else outputs.HALL_ROBOT if is_real else outputs.REHEARSED_ROBOT
-    inputs = [log_file, *(file for file in options.settings_files().values() if not (is_own and file == own))]
-    outputs.check((out, kind), force=force or is_own, inputs=inputs)
-    outputs.check((level_out, outputs.HALL_LEVEL), force=force, inputs=[*inputs, out])
+    inputs = [log_file, out, *options.settings_files().values()]
+    outputs.check((level_out, outputs.HALL_LEVEL), force=force, inputs=inputs)
 
     truth: dict[str, float] = {}
     if log is None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from posthunt import outputs
 from posthunt.errors import BadInput
 from posthunt.inputs.levels import LEVELS, load_level
 from posthunt.inputs.robot_file import BUILT_IN, STRATEGIES, load_robot
@@ -43,6 +44,20 @@ def _noting_file(load: Callable[[str], Any], names: Collection[str]) -> Callable
 def settings_files() -> dict[str, Path]:
     """Those that `--robot` and `--level` name, by flag."""
     return click.get_current_context().meta.get(__name__, {})
+
+
+def robot_file_to_write(
+    robot_name: str, out: Path | None, kind: outputs.Kind, force: bool, *inputs: Path | None
+) -> tuple[Path | None, outputs.Kind]:
+    """Where figures go, and as what kind. Only the robot's own file is replaced, and not by a rehearsal."""
+    is_real = kind is not outputs.REHEARSED_ROBOT
+    own = Path(robot_name) if is_real and robot_name.lower() not in BUILT_IN else None
+    out = out or own or (Path("robot.toml") if is_real else None)
+    is_own = bool(own and out and out.exists() and out.samefile(own))
+    read = [file for file in settings_files().values() if not (is_own and file == own)]
+    kind = outputs.MEASUREMENTS if is_own else kind
+    outputs.check((out, kind), force=force or is_own, inputs=[*inputs, *read])
+    return out, kind
 
 
 INPUT_FILE = click.Path(path_type=Path)

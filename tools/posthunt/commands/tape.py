@@ -8,7 +8,7 @@ from posthunt import outputs
 from posthunt.commands import options
 from posthunt.errors import BadInput
 from posthunt.inputs.levels import Level
-from posthunt.inputs.robot_file import BUILT_IN, load_robot
+from posthunt.inputs.robot_file import load_robot
 
 if TYPE_CHECKING:
     from posthunt.calibration.rehearsal import Rehearsal
@@ -53,7 +53,7 @@ def command(robot_name: str, out: Path | None, rehearse: bool, level: Level, see
 
     robot = load_robot(robot_name)
     kind = outputs.REHEARSED_ROBOT if rehearse else outputs.MEASUREMENTS
-    out = file_to_write(robot_name, out, kind, force)
+    out, kind = options.robot_file_to_write(robot_name, out, kind, force)
     notes = readings_path(out) if out and not rehearse else None
     rehearsal = None if notes else Rehearsal(robot, level, seed)
     procedure = rehearsal.procedure if rehearsal else Procedure(robot)
@@ -78,17 +78,6 @@ def command(robot_name: str, out: Path | None, rehearse: bool, level: Level, see
         click.echo(f"The readings stay in {notes}. Mend a typing slip there, or drive another run: {again}")
     elif notes:
         notes.unlink(missing_ok=True)
-
-
-def file_to_write(robot_name: str, out: Path | None, kind: outputs.Kind, force: bool) -> Path | None:
-    """Decided before anything is measured. Only the robot's own file is replaced, and not by a rehearsal."""
-    rehearse = kind is outputs.REHEARSED_ROBOT
-    own = None if robot_name.lower() in BUILT_IN or rehearse else Path(robot_name)
-    out = out or own or (None if rehearse else Path("robot.toml"))
-    is_own = bool(own and out and out.exists() and out.samefile(own))
-    inputs = [file for file in options.settings_files().values() if not (is_own and file == own)]
-    outputs.check((out, kind), force=force or is_own, inputs=inputs)
-    return out
 
 
 def _resume(procedure: "Procedure", notes: Path, force: bool) -> None:

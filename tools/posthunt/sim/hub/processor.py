@@ -10,13 +10,11 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from posthunt.inputs.levels import Level
+from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.hub.metering import Meter
-
-if TYPE_CHECKING:
-    from posthunt.sim.world.world import World
 
 _SOFT_QUEUE = 8  # calls that can wait; more are dropped
 _HARD_QUEUE = 1
@@ -41,8 +39,19 @@ class Alarm:
     rings_ms: int  # when it is due, or a little late
 
 
+class Surroundings(Protocol):
+    """What a processor needs of the world."""
+
+    robot: RobotSpec
+    now_ms: int
+
+    def move_on(self, duration_ms: int) -> None: ...
+
+    def lateness_ms(self) -> int: ...
+
+
 class Processor:
-    def __init__(self, world: "World", level: Level):
+    def __init__(self, world: Surroundings, level: Level):
         self._world = world
         self._profile = profile = world.robot.profile
         self._hubs_ms_per_count = profile.ns_per_count / 1e6 * 100 / level.hub_speed_pct
