@@ -14,6 +14,7 @@ from typing import Any
 
 from posthunt.build.edits import with_imports_changed
 from posthunt.build.firmware import CONFIG_MODULE, path_of
+from posthunt.build.memory import remembered
 from posthunt.build.module import MAIN, Module, Tree, compiled_statements, name_of
 from posthunt.build.shortening import shorten_members
 
@@ -58,25 +59,25 @@ def with_firmware_joined(tree: Tree) -> Tree:
 @cache
 def join(sources: tuple[tuple[str, str], ...]) -> Module:
     """Each source is a module's name and text."""
-    joiner = _Joiner(dict(sources))
-    return Module(path_of(JOINED), joiner.text, parts=joiner.globals)
+    text, parts = remembered(sources, lambda: _Joiner(dict(sources)).join())
+    return Module(path_of(JOINED), text, parts=parts)
 
 
 class _Joiner:
     def __init__(self, sources: Mapping[str, str]):
         self._modules = modules = {name: _without_type_checking(text) for name, text in sources.items()}
-        self.globals: dict[str, dict[str, str]] = {}  # of each module: what each is called once joined
+        self._globals: dict[str, dict[str, str]] = {}  # of each module: what each is called once joined
         self._taken = set(vars(builtins)) | {"const"}
         self._locals = {name for syntax in modules.values() for name in _all_local_names(syntax)}
         self._order: list[str] = []
         for name in modules:
             self._name_globals(name)
-        self.text = self._join()
 
-    def _join(self) -> str:
-        parts = {name: _Renamer(self, self.globals[name]).visit(self._modules[name]) for name in self._order}
+    def join(self) -> tuple[str, dict[str, dict[str, str]]]:
+        parts = {name: _Renamer(self, self._globals[name]).visit(self._modules[name]) for name in self._order}
         shorten_members(ast.Module([line for part in parts.values() for line in part.body], []))
-        return "\n\n".join([_HEADING, *(f"# {name}\n{ast.unparse(part)}\n" for name, part in parts.items())])
+        texts = [f"# {name}\n{ast.unparse(part)}\n" for name, part in parts.items()]
+        return "\n\n".join([_HEADING, *texts]), self._globals
 
     def imported_by(self, node: ast.AST) -> dict[str, str] | None:
         """The names that an import between joined modules gives. None for any other node."""
@@ -89,8 +90,8 @@ class _Joiner:
 
     def _name_globals(self, module: str) -> dict[str, str]:
         """What a module imports is named first, and so comes before it."""
-        if module not in self.globals:
-            names = self.globals[module] = {}
+        if module not in self._globals:
+            names = self._globals[module] = {}
             syntax, own = self._modules[module], set()
             for node in _in_scope(syntax):
                 if (imported := self.imported_by(node)) is not None:
@@ -101,7 +102,7 @@ class _Joiner:
                         own.add(name)
                         names[name] = self._new_name(name, _may_be_short(node, syntax))
             self._order.append(module)
-        return self.globals[module]
+        return self._globals[module]
 
     def _new_name(self, name: str, is_short: bool) -> str:
         if is_short or name in self._taken:

@@ -19,6 +19,7 @@ from typing import Any
 from posthunt.build.firmware import path_of
 from posthunt.build.image import compile_module
 from posthunt.build.joining import JOINED
+from posthunt.build.memory import remembered
 from posthunt.build.module import MAIN, Module, Tree
 from posthunt.build.tree import firmware_module, hub_tree
 from posthunt.errors import BadInput
@@ -144,11 +145,13 @@ def check_program(robot: RobotSpec, program: Path) -> None:
 @lru_cache(maxsize=1000)
 def _compile(origin: str, text: str, metered: bool, label: str, rewrite: Rewrite | None) -> CodeType:
     module = Module(origin, text)
-    try:
+
+    def work() -> CodeType:
         tree = add_meter(module.syntax, label) if metered else module.syntax
-        return compile(
-            rewrite(tree) if rewrite else tree, origin, "exec", _IDLE_ANNOTATIONS, dont_inherit=True
-        )
+        return compile(rewrite(tree) if rewrite else tree, origin, "exec", _IDLE_ANNOTATIONS, True)
+
+    try:
+        return work() if rewrite else remembered((origin, text, metered, label), work)
     except SyntaxError as error:  # such as a `return` outside a function, which parses
         raise module.refusal(error.lineno or 1, error.msg) from error
     except RecursionError as error:
