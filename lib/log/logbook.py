@@ -1,4 +1,4 @@
-"""A run's log as bytes, in a buffer that is made once. docs/logs.md describes the format."""
+"""A run's log as bytes, in a buffer that is made once. posthunt/runlog/layout.py has the format."""
 
 from micropython import const
 from ustruct import calcsize, pack, pack_into

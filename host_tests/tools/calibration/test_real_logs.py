@@ -1,4 +1,9 @@
-"""Fourteen runs of a real robot under motion capture, from the OptiOdom data set. See docs/calibration.md."""
+"""Fourteen runs of a real robot under motion capture, from the OptiOdom data set.
+
+It is by Ricardo Sousa, Marcelo Petry, António Moreira and Paulo Costa, under the MIT licence. These are the
+squares of set 231220200029, the circles of 231220200121 and the free runs of 030120210001, as encoder logs.
+They are no part of this repository, and the tests are skipped without them.
+"""
 
 import csv
 import json

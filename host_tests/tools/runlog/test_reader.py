@@ -11,7 +11,7 @@ from posthunt.replay.page import replay_page
 from posthunt.replay.verdict import judge
 from posthunt.runlog import layout
 from posthunt.runlog.export import encoder_csv
-from posthunt.runlog.layout import Event, Kind
+from posthunt.runlog.layout import Event
 from posthunt.runlog.reader import parse_log, read_log
 
 # Frozen: every later release must open these as they are. For a new version, add new ones.
@@ -117,11 +117,3 @@ def test_nonsense_under_good_checks_gives_a_page_or_a_message(changes):
 def test_what_cannot_be_opened_is_refused_with_the_cause(content, message):
     with pytest.raises(BadInput, match=f"^run.phlog: .*{message}"):
         parse_log(content, "run.phlog")
-
-
-def test_the_docs_give_each_kind_of_record_as_it_is():
-    docs = (Path(__file__).resolve().parents[3] / "docs" / "logs.md").read_text(encoding="utf-8")
-    for kind in Kind:
-        fields = layout.FIELDS[kind].format[1:]
-        shown = "text" if kind in layout.TEXT_KINDS else f"`{fields}`" if fields else "none"
-        assert f"| {kind.value} | {kind.name.lower().replace('_', ' ')} | {shown} |" in docs

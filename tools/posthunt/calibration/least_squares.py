@@ -1,7 +1,14 @@
 """Fits the tread and both wheels so that dead reckoning follows the truth along whole paths.
 
 The unknowns are three changes from nominal, as logarithms, so that 0.01 is about 1 %: the size of both
-wheels, the left wheel against the right, and the tread. Logs often determine some of these and not others.
+wheels, the left wheel against the right, and the tread. Logs often determine some of these and not others,
+so one stays nominal if the fit is less sure of it than a ruler, unless the runs show it further off still.
+
+The misses are weighted by the errors to expect, which noise.py gives, and the intervals are scaled to the
+scatter that remains. A few readings taken by hand can agree by luck, so their slip, placing and aim each get
+a noise of their own, averaged over every size that they leave plausible. A run is left out if a fit to the
+others misses it by far more than they lead one to expect, but one measured by hand stays if a slippery floor
+would explain it. The mean errors before and after count every run.
 """
 
 import math

@@ -1,6 +1,7 @@
 """Finds the reversed sign or other unit that would make sense of logs which make none as they stand.
 
-Every combination is given a quick, rough mark. Only the best few are then fitted in earnest.
+Every combination is given a quick, rough mark. Only the best few are then fitted in earnest. A closed path
+that is measured only at its end cannot show a wrong unit of length.
 """
 
 import math

@@ -1,6 +1,8 @@
 """The tape-measure procedure: which run to drive next, and the calibration that the measured ends give.
 
 No log is needed. The robot steers by its odometry, so its wheels turned as the course and its robot file say.
+An error within three standard errors of none is left alone, and a larger one is mended in the share
+1 − (3 ÷ its standard errors)². If two runs disagree, their figure waits for a third.
 """
 
 import math
