@@ -70,6 +70,23 @@ class Other:
     assert "_count" not in text and "_own" not in text
 
 
+def test_parameters_keep_their_meaning():
+    source = """
+step = 10
+def count(start, step, named, extra=step):
+    def bump():
+        nonlocal start
+        start += step
+    bump()
+    return start, [step for step in (named,)], (lambda start: start)(extra)
+result = count(1, 2, named=3)
+"""
+    joined = join((("only", source),))
+    names = {}
+    exec(joined.text.replace("from micropython import const", ""), names)
+    assert names[joined.parts["only"]["result"]] == (3, [3], 10) and "start" not in joined.text
+
+
 def test_a_mission_drives_the_same_path_apart_joined_and_flat():
     robot, program = load_robot(MISSION / "robot.toml"), MISSION / "mission.py"
     trees = source_tree(robot, program), hub_tree(robot, program), hub_tree(robot, program, flat=True)

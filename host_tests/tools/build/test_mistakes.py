@@ -115,6 +115,16 @@ def test_a_plain_pybricks_program_is_sent_as_it_is(posthunt):
     }
 
 
+def test_only_a_plain_program_may_import_a_folder(posthunt):
+    Path("runs").mkdir()
+    Path("runs/__init__.py").write_text("print('in runs')\n")
+    plain = "from pybricks.tools import wait\nfrom runs import *\n"
+    assert posthunt("build --out out --robot prime --program mine.py", mine=plain).exit_code == 0
+    assert "in runs" in Path("out/runs.py").read_text()
+    with pytest.raises(BadInput, match="runs is a folder"):
+        tree_of("from runs import *")
+
+
 def test_a_flat_build_has_only_names_that_pybricks_code_takes(posthunt):
     Path("moves").mkdir()
     Path("moves/arm.py").write_text("UP = 90\n")

@@ -8,6 +8,7 @@ from posthunt.build.firmware import CONFIG_MODULE, MENU_MODULE, WORKSHOP_MODULE,
 from posthunt.inputs.settings import RobotSpec
 
 TICK_MS = 4
+_WITH_NO_HUNT = {MENU_MODULE: WORKSHOP_MODULE, "lib.senses.infrared": "lib.senses.no_infrared"}
 # What a log must hold of the settings, to be read with no robot file.
 _LOGGED = """robot order time_limit_s tread_mm left_wheel_mm right_wheel_mm ticks_per_turn width_mm nose_mm
 tail_mm front_sonar_ahead_mm left_sonar_left_mm sonar_range_mm line_pct arena_length_mm arena_width_mm
@@ -19,8 +20,8 @@ def supplied_source(robot: RobotSpec, module: str) -> str | None:
     """The text that `build` and `sim` supply for this module, or None if it comes from its own file."""
     if module == CONFIG_MODULE:
         return config_source(robot)
-    if module == MENU_MODULE and not robot.profile.hunts:
-        return (firmware_root() / path_of(WORKSHOP_MODULE)).read_text(encoding="utf-8")
+    if module in _WITH_NO_HUNT and not robot.profile.hunts:
+        return (firmware_root() / path_of(_WITH_NO_HUNT[module])).read_text(encoding="utf-8")
     return None
 
 

@@ -7,6 +7,7 @@ which saves a tenth more. Of two classes with the same name, the later one gets 
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import count
@@ -16,10 +17,11 @@ from posthunt.build.edits import with_imports_changed
 from posthunt.build.firmware import CONFIG_MODULE, path_of
 from posthunt.build.memory import remembered
 from posthunt.build.module import MAIN, Module, Tree, compiled_statements, name_of
-from posthunt.build.shortening import shorten_members
+from posthunt.build.shortening import commonest_names_first, shorten_members, shorten_parameters
 
 JOINED = "posthunt_firmware"
 
+_FOR_TEAMS = re.compile(r"lib\.\w+|lib\.mission\.attachment")  # who may give any argument by its name
 _HEADING = '''"""The firmware's modules, which `posthunt build` has joined to save room."""
 
 from micropython import const
@@ -75,9 +77,14 @@ class _Joiner:
 
     def join(self) -> tuple[str, dict[str, dict[str, str]]]:
         parts = {name: _Renamer(self, self._globals[name]).visit(self._modules[name]) for name in self._order}
-        shorten_members(ast.Module([line for part in parts.values() for line in part.body], []))
+        whole = ast.Module([line for part in parts.values() for line in part.body], [])
+        shorten_members(whole)
+        keywords = {node.arg for node in ast.walk(whole) if isinstance(node, ast.keyword) and node.arg}
+        for name, part in parts.items():
+            if not _FOR_TEAMS.fullmatch(name):
+                shorten_parameters(part.body, keywords)
         texts = [f"# {name}\n{ast.unparse(part)}\n" for name, part in parts.items()]
-        return "\n\n".join([_HEADING, *texts]), self._globals
+        return "\n\n".join([_HEADING, commonest_names_first(whole), *texts]), self._globals
 
     def imported_by(self, node: ast.AST) -> dict[str, str] | None:
         """The names that an import between joined modules gives. None for any other node."""

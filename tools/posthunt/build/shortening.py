@@ -1,6 +1,15 @@
-"""Gives short names to the private members of the joined firmware, since a hub stores every name whole."""
+"""Makes the joined firmware's names take less room.
+
+A compiled module stores each distinct name whole. Its code refers to the first 128 of them in one byte, and
+to the others in two.
+"""
 
 import ast
+from collections import Counter
+from collections.abc import Iterable
+from keyword import iskeyword
+
+_QUICK_NAMES = 127  # the file's own name is the first
 
 
 def shorten_members(module: ast.Module) -> None:
@@ -25,3 +34,36 @@ def _named_without_self(node: ast.AST) -> str | None:
         case ast.Attribute(attr=name) | ast.Name(id=name) | ast.Constant(value=str(name)):
             return name
     return None
+
+
+def shorten_parameters(statements: Iterable[ast.stmt], keywords: set[str]) -> None:
+    """In place, of these functions and classes. A name that some call gives as a keyword stays."""
+    for function in statements:
+        if isinstance(function, ast.ClassDef):
+            shorten_parameters(function.body, keywords)
+        elif isinstance(function, ast.FunctionDef):
+            rebound = {getattr(node, "name", "") for line in function.body for node in ast.walk(line)}
+            parameters = [
+                each for each in function.args.args if each.arg not in {"self", *keywords, *rebound}
+            ]
+            names = {each.arg: f"_{number}" for number, each in enumerate(parameters)}
+            for node in [*parameters, *(node for line in function.body for node in ast.walk(line))]:
+                if isinstance(node, ast.Name):
+                    node.id = names.get(node.id, node.id)
+                elif isinstance(node, ast.arg):
+                    node.arg = names.get(node.arg, node.arg)
+                elif isinstance(node, ast.Nonlocal):
+                    node.names = [names.get(name, name) for name in node.names]
+
+
+def commonest_names_first(module: ast.Module) -> str:
+    """A line that does nothing but mention them, for the top of the module."""
+    uses = Counter[str]()
+    for node in ast.walk(module):
+        match node:
+            case ast.Attribute(attr=name) | ast.arg(arg=name) | ast.Call(func=ast.Name(id=name)):
+                uses[name] += 1
+            case ast.Constant(value=str(name)) if name.isidentifier() and not iskeyword(name):
+                uses[name] += 1
+    names = ".".join(name for name, _ in uses.most_common(_QUICK_NAMES))
+    return f"# The commonest names come first, which makes the code shorter.\n__name__ or __name__.{names}\n"

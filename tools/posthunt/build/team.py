@@ -17,12 +17,10 @@ def teams_modules(program: Path) -> Tree:
     while waiting:
         for each in waiting.pop().imports:
             path = path_of(each.module)
-            if (
-                path not in tree
-                and (folder / path).is_file()
-                and not (is_in_a_copy and is_firmware(each.module))
-            ):
-                tree[path] = read_module(folder / path, is_teams=True)
+            files = [folder / path, (folder / path).with_suffix("") / "__init__.py"]
+            file = next(filter(Path.is_file, files), None)
+            if file and path not in tree and not (is_in_a_copy and is_firmware(each.module)):
+                tree[path] = read_module(file, is_teams=True)
                 waiting.append(tree[path])
     return tree
 

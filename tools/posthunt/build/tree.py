@@ -57,6 +57,8 @@ def _with_imports(own: Tree, robot: RobotSpec, folder: Path) -> Tree:
             raise BadInput(
                 f"{module.origin}: the name {name_of(path)} is taken by the firmware; rename this file"
             )
+        if Path(module.origin).name == "__init__.py" and not is_lenient:  # which only pybricksdev bundles
+            raise BadInput(f"{module.origin}: {_why_missing(name_of(path), folder, dialect.name)}")
     tree, waiting = dict(own), list(own.values())
     while waiting:
         module = waiting.pop()
