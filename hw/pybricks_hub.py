@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _STEADY_MS = const(250)  # Pybricks gives a silent sensor up after 300 ms, and only then can it block
 _DETECT_MS = const(300)  # for 200 ms after a sensor is back, its port still gives the old value
+_HEX_BYTES = const(16)
 _LOG_REQUEST = const(76)  # "L"
 _BUTTONS = ((Button.CENTER, "centre"), (Button.LEFT, "left"), (Button.RIGHT, "right"))
 
@@ -157,9 +158,13 @@ class PybricksHub:
         return read_input_byte() == _LOG_REQUEST
 
     def write_log(self, pieces: "Iterator[bytes]") -> "Work":
-        """As lines of hex, since stdout is text."""
+        """As lines of hex, since stdout is text. In short parts, since the heap may have no long gap."""
         print("phlog begin")
         for piece in pieces:
-            print("phlog", ("{:02x}" * len(piece)).format(*piece))
+            print("phlog", end=" ")
+            for start in range(0, len(piece), _HEX_BYTES):
+                part = piece[start : start + _HEX_BYTES]
+                print(("{:02x}" * len(part)).format(*part), end="")
+            print()
             yield None
         print("phlog end")

@@ -15,15 +15,41 @@ _PIECE_BYTES = const(128)  # as much as one frame has time to check
 _ENDING_BYTES = const(640)  # held back, so that a full buffer still takes the last mode, fault and map
 _MOST_NAMES = const(255)
 _NAME_BYTES = const(40)
+_LEAST_BYTES = const(2048)  # the settings, a few seconds, and the ending
+_MOST_SPARE_BYTES = const(12288)
+_SPARE_PIECE_BYTES = const(192)  # a run makes do with the heap's scraps ...
+_SPARE_GAP_BYTES = const(1536)  # ... and one longer gap
+
+
+def _buffer(size: int) -> bytearray:
+    """That long, or as long as the heap can spare, which may be nothing.
+
+    It leaves the run twice what it takes, up to 12 KiB. On Pybricks, the other slots take from the heap.
+    """
+    spare: "list[bytearray]" = []
+    buffer = bytearray()
+    while size >= _LEAST_BYTES and not buffer:
+        pieces = min(2 * size, _MOST_SPARE_BYTES) // _SPARE_PIECE_BYTES
+        del spare[pieces:]
+        try:
+            while len(spare) < pieces:
+                spare.append(bytearray(_SPARE_PIECE_BYTES if spare else _SPARE_GAP_BYTES))
+            buffer = bytearray(size)
+        except MemoryError:
+            size -= size >> 3
+    spare.clear()
+    return buffer
 
 
 class Logbook:
     def __init__(self, size: int, settings_text: str):
-        self._buffer = bytearray(size)
+        self._buffer = _buffer(size)
+        self.size = len(self._buffer)
         text = bytes(settings_text, "utf-8")
         layout = "<6sBHH" + str(len(text)) + "s"
-        pack_into(layout, self._buffer, 0, _MAGIC, _SETTINGS, 0, len(text), text)
-        self._header_bytes = calcsize(layout)
+        self._header_bytes = calcsize(layout) if self.size else 0
+        if self.size:
+            pack_into(layout, self._buffer, 0, _MAGIC, _SETTINGS, 0, len(text), text)
         self._used = self.room = 0
         self.time_ms = 0  # stamps whatever is written next
 

@@ -36,6 +36,7 @@ class MoveLog(Recorder):
         _newest = None  # its buffer is free for this one
         Recorder.__init__(self, robot)
         _newest = self
+        self._sampled_s = min(_MATCH_S, self.holds_s // 2)  # a short log needs its moves too
         self._in_move = False
         robot.chores.append(self.step)
 
@@ -52,7 +53,7 @@ class MoveLog(Recorder):
         if not self.recording or (name == "wait" and arguments[0] < _SHORTEST_WAIT_MS):  # type: ignore[operator]
             return
         self.stamp()
-        if not self.has_room(_MATCH_S):
+        if not self.has_room(self._sampled_s):
             self.skipped += 1
             return
         self._in_move = True
@@ -72,7 +73,7 @@ class MoveLog(Recorder):
     def declared(self) -> None:
         """The pose has been set, so it jumps and the robot does not."""
         self.stamp()
-        if self.recording and self.has_room(_MATCH_S):
+        if self.recording and self.has_room(self._sampled_s):
             self.log.write(_DECLARED, "", ())
             self.write_sample(self.robot.pose.now())
 

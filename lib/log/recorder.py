@@ -37,10 +37,11 @@ class Recorder:
     def __init__(self, robot: "Robot"):
         self.robot = robot
         settings = robot.settings
-        self.holds_s = min(max(settings.time_limit_s, 300), robot.hub.longest_log_s)
+        wanted_s = min(max(settings.time_limit_s, 300), robot.hub.longest_log_s)
         lines = [name + "=" + repr(getattr(settings, name)) for name in settings.logged.split()]
         lines.append("dark_line={:d}\nparts={}".format(settings.dark_line, sorted(settings.ports)))
-        self.log = Logbook(self.holds_s * _BYTES_PER_S, "\n".join(lines))
+        self.log = Logbook(wanted_s * _BYTES_PER_S, "\n".join(lines))
+        self.holds_s = self.log.size // _BYTES_PER_S
         self.recording = False
         self.at_rest: "Work | None" = None  # what is left to do with the motors off
         self.started_ms = 0

@@ -131,7 +131,7 @@ def test_a_flat_build_has_only_names_that_pybricks_code_takes(posthunt):
     flat = "build --flat --out out --robot prime --program mine.py"
     assert posthunt(flat, mine=program("from moves.arm import (\n  UP)\nprint(UP)")).exit_code == 0
     names = {path.relative_to("out").as_posix() for path in Path("out").rglob("*.py")}
-    assert names == {"main.py", "hw_config.py", "moves_arm.py", "posthunt_firmware.py"}
+    assert names == {"main.py", "hw_config.py", "moves_arm.py", "posthunt_firmware.py", "posthunt_first.py"}
     assert Path("out/main.py").read_text().splitlines()[5] == "    print(UP)"
 
     clash = posthunt(flat, mine=program("import moves_arm\nfrom moves.arm import UP"), moves_arm="")

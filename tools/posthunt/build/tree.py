@@ -19,15 +19,20 @@ from posthunt.build.team import is_plain, refuse_hidden_imports, teams_modules
 from posthunt.errors import BadInput
 from posthunt.inputs.settings import RobotSpec
 
+_FIRST = "posthunt_first"
 _KEEP_LOG = "\nfrom lib.log.move_log import keep_log as _posthunt_keep_log; _posthunt_keep_log()\n"
 
 
 def hub_tree(robot: RobotSpec, program: Path | None = None, flat: bool = False) -> Tree:
     """What goes to the hub. Raises BadInput at the first thing in a team's code that it could not run."""
     tree = source_tree(robot, program)
-    if flat:  # joined on any hub, since each file has to be brought into the editor
-        return flattened(with_firmware_joined(tree))
-    return with_firmware_joined(tree) if robot.profile.joins_firmware else tree
+    if flat or robot.profile.joins_firmware:  # flat files each have to be brought into the editor
+        tree = with_firmware_joined(tree)
+    if robot.profile.runs_first and path_of("hw.config") in tree:
+        main, first = tree[MAIN], read_module(firmware_root() / robot.profile.runs_first)
+        opening = at_the_start(main.syntax, f"import {_FIRST}")
+        tree = tree | {MAIN: replace(main, text=edited(main.text, [opening])), path_of(_FIRST): first}
+    return flattened(tree) if flat else tree
 
 
 def source_tree(robot: RobotSpec, program: Path | None = None) -> Tree:
@@ -53,7 +58,7 @@ def _with_imports(own: Tree, robot: RobotSpec, folder: Path) -> Tree:
     dialect = robot.profile.dialect
     is_lenient = is_plain(own)  # as Pybricks' own tools are, with an import that may never run
     for path, module in own.items():
-        if name_of(path) == JOINED or (is_firmware(name_of(path)) and not is_lenient):
+        if name_of(path) in (JOINED, _FIRST) or (is_firmware(name_of(path)) and not is_lenient):
             raise BadInput(
                 f"{module.origin}: the name {name_of(path)} is taken by the firmware; rename this file"
             )

@@ -55,6 +55,7 @@ class Profile:
     mpy_version: int
     limit_bytes: int  # of compiled code
     joins_firmware: bool = False  # into one module, which is smaller but harder to read
+    runs_first: str = ""  # a file of the firmware, to run before that module is loaded
     link: Pybricks | Mpremote
 
     # How the simulator plays it. A count is the unit of docs/timing.md.

@@ -35,6 +35,7 @@ PROFILE = Profile(
     mpy_version=6,
     limit_bytes=52_300,  # one of Pybricks' five program slots
     joins_firmware=True,
+    runs_first="hw/prime_room.py",
     link=Pybricks(
         usb_ids=((0x0694, 0x0009), (0x0694, 0x0010)),
         app="Pybricks Code",
