@@ -18,6 +18,7 @@ TWICE: dict[str, Span] = {
     "motor_speed_pct": (40, 100),
     "motor_lag_pct": (40, 200),
     "friction_duty_pct": (8, 28),
+    "battery_sag_pct": (10, 30),
     "grip_margin_pct": (1, 38),
     "ramp_slip_pct": (0, 4),
     "arc_tread_pct": (0, 6),

@@ -90,6 +90,13 @@ def test_the_motors_speed_and_lag_are_not_the_robot_files():
     assert bench.left.angle() == approx(0.7 * (2000 - 120), abs=3)
 
 
+def test_the_battery_sags_by_the_duty_of_both_wheels():
+    for right_pct, duty_pct in ((100, 90), (0, 95)):
+        bench = Bench(battery_sag_pct=10)
+        bench.drive(100, right_pct, 2000)
+        assert bench.left.angle() == approx((duty_pct - 8) / 92 * (2000 - 80), abs=3)
+
+
 def test_travel_is_lost_while_speeding_up_and_gained_while_slowing():
     def unseen_mm():
         return bench.pose()[0] - bench.left.angle() * MM_PER_DEG
@@ -113,8 +120,8 @@ def test_the_tread_is_wider_on_a_wide_arc_than_in_a_spin(duties, wider):
 @pytest.mark.parametrize(("duty_pct", "slips"), [(29, False), (31, True)])
 def test_a_blocked_wheel_slips_at_its_margin_above_friction(duty_pct, slips):
     bench = Bench(post(1, 200, 0), friction_duty_pct=18, grip_margin_pct=12)
-    bench.drive(duty_pct, duty_pct, 2000)
-    assert (bench.left.angle() > 400) == slips
+    bench.drive(duty_pct, duty_pct, 4000)
+    assert (bench.left.angle() > 70) == slips
 
 
 @pytest.mark.parametrize(("share", "reach_mm"), [(0, 1500), (0.5, 1275), (0.9, 771)])

@@ -1,13 +1,20 @@
 """Motors, backlash, slip and contact."""
 
+import csv
 import math
+from pathlib import Path
 from statistics import mean, pstdev
 
 import pytest
 from pytest import approx
 
 from host_tests.tools.sim.bench import MM_PER_DEG, Bench, fills, post
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import load_level
+from posthunt.inputs.robot_file import load_robot
+from posthunt.sim.world.world import World
 
+TRACES = Path(__file__).parents[2] / "pybricks"
 NOSE_ON_POST_MM = 90 + 75
 
 
@@ -19,16 +26,43 @@ def speed_deg_s(bench, motor):
 
 @pytest.mark.parametrize(
     ("duty_pct", "volts", "expected_deg_s"),
-    [(100, 8, 1000), (-40, 8, -400), (100, 6.5, 812.5), (8, 8, 80), (7, 8, 0), (-7, 8, 0), (150, 8, 1000)],
+    [(100, 8, 1000), (-54, 8, -500), (100, 6.5, 812.5), (9, 8, 11), (8, 8, 0), (-8, 8, 0), (150, 8, 1000)],
 )
-def test_a_wheels_speed_follows_duty_and_battery_above_the_dead_band(duty_pct, volts, expected_deg_s):
+def test_a_wheels_speed_follows_the_battery_and_the_duty_that_friction_leaves(
+    duty_pct, volts, expected_deg_s
+):
     bench = Bench(lowest_battery_v=volts, highest_battery_v=volts)
     bench.drive(duty_pct, duty_pct, 1000)
     assert speed_deg_s(bench, bench.left) == approx(expected_deg_s, abs=1)
 
 
-def test_a_motor_lags_by_80_ms_both_ways():
+def test_a_motor_turns_as_pybricks_own_model_does_through_steps_of_duty():
+    level = load_level(str(TRACES / "level.toml"))
+    world = World(load_robot(str(TRACES / "robot.toml")), Arena(), level, 0)
+    wheel, angles_deg = world.chassis.right, [0]
+    for duty_pct in (5, 10, 15, 20, 30, 50, 75, 100, -100, 0):
+        wheel.set_duty(duty_pct)
+        for _ in range(30):
+            world.move_on(20)
+            angles_deg.append(wheel.ticks())
+    with (TRACES / "30_duty_steps.csv").open() as file:
+        traced_deg = [float(row["right_deg"]) for row in csv.DictReader(file)]
+    assert angles_deg == approx(traced_deg, abs=12)  # of 1,358°; its lag is a little under the file's 45 ms
+
+
+def test_a_motor_that_coasts_is_slowed_by_friction_alone():
     bench = Bench()
+    bench.drive(100, 100, 1000)
+    before_deg = bench.left.angle()
+    bench.left.stop()
+    bench.right.brake()
+    bench.wait(1500)
+    assert bench.left.angle() - before_deg == approx(1000 * 0.080 * 92 / 8 / 2, rel=0.04)
+    assert bench.right.angle() - before_deg == approx(62, abs=3)
+
+
+def test_a_motor_lags_by_80_ms_both_ways():
+    bench = Bench(friction_duty_pct=0)
     bench.drive(100, 100, 80)
     assert bench.left.angle() == approx(80 / math.e, abs=2.5)
     bench.wait(920)
@@ -43,7 +77,7 @@ def test_x_is_forward_y_is_right_and_clockwise_is_positive():
     assert bench.pose() == approx((bench.left.angle() * MM_PER_DEG, 0, 0), abs=1)
 
     bench = Bench()
-    bench.drive(60, 30, 1500)
+    bench.drive(68, 38, 1500)
     heading_rad = (bench.left.angle() - bench.right.angle()) * MM_PER_DEG / 132.6
     radius_mm = 1.5 * 132.6
     arc = (
@@ -113,7 +147,7 @@ def test_ev3s_encoders_refresh_at_once():
     assert len(set(bench.sample(bench.left.angle, 50, 2))) == 50
 
 
-@pytest.mark.parametrize("duty_pct", [20, 50])
+@pytest.mark.parametrize("duty_pct", [24, 50])
 def test_against_a_post_the_wheels_stall_up_to_half_duty(duty_pct):
     bench = Bench(post(1, 300, 0))
     bench.drive(duty_pct, duty_pct, 1500)
@@ -122,10 +156,10 @@ def test_against_a_post_the_wheels_stall_up_to_half_duty(duty_pct):
 
 
 @pytest.mark.parametrize("duty_pct", [51, 100])
-def test_above_half_duty_they_slip_and_the_encoders_keep_counting(duty_pct):
-    bench = Bench(post(1, 300, 0))
+def test_above_half_duty_they_slip_and_turn_on_under_the_tyres_load(duty_pct):
+    bench = Bench(post(1, 300, 0), sliding_grip_pct=80)
     bench.drive(duty_pct, duty_pct, 1500)
-    assert speed_deg_s(bench, bench.left) == approx(10 * duty_pct, abs=2)
+    assert speed_deg_s(bench, bench.left) == approx((duty_pct - 8 - 0.8 * 42) / 0.092, abs=2)
     assert bench.pose() == approx((300 - NOSE_ON_POST_MM, 0, 0), abs=3)
 
 
@@ -149,7 +183,7 @@ def test_a_glancing_touch_skids_the_body_aside_unseen_by_the_encoders():
     x_mm, y_mm, _ = bench.pose()
     assert x_mm > 550
     assert y_mm < -5
-    assert bench.left.angle() == approx(bench.right.angle(), abs=1)
+    assert bench.left.angle() == approx(bench.right.angle(), abs=5)
 
 
 def test_a_corner_catches_on_a_post_and_the_body_pivots_toward_it():

@@ -234,13 +234,24 @@ def test_an_attachment_turns_between_its_end_stops(table):
     world = table(rest='[[motor]]\nname = "Arm"\nleast_deg = -10\nmost_deg = 300')
     arm = world.motors[world.wiring["A"]]
     for duty_pct, duration_ms, angle_deg, speed_pct in [
-        (50, 500, 210, 50),
-        (50, 500, 300, 0),
+        (54, 500, 210, 50),
+        (54, 500, 300, 0),
         (-90, 900, -10, 0),
     ]:
         arm.set_duty(duty_pct)
         world.move_on(duration_ms)
         assert (arm.ticks(), arm.speed_pct()) == approx((angle_deg, speed_pct), abs=1.5)
+
+
+def test_a_weight_pulls_an_arm_down_once_it_is_driven_and_no_stop_catches_it(table):
+    world = table(rest='[[motor]]\nname = "arm"\nload_pct = 31')
+    arm = world.motors["arm"]
+    for duty_pct, speed_pct in [(0, 0), (85, 50), (31, 0), (0, -25)]:
+        arm.set_duty(duty_pct)
+        world.move_on(2000)
+        assert arm.speed_pct() == approx(speed_pct, abs=0.1)
+    world.move_on(6000)
+    assert arm.ticks() < -900
 
 
 def test_the_examples_in_the_docs_load(tmp_path):

@@ -112,10 +112,13 @@ class Goal(Table):
         return off_mm <= self.within_mm and off_deg <= (self.within_deg or 0)
 
 
-class EndStops(Table):
+class Arm(Table):
     name: Annotated[str, BeforeValidator(_lower)]
-    least_deg: float = setting(-720, -100_000, 0, "The motor's angle at one stop, from where it starts")
-    most_deg: float = setting(720, 0, 100_000, "And at the other")
+    least_deg: float | None = setting(
+        None, -100_000, 0, "The motor's angle at one stop, from where it starts"
+    )
+    most_deg: float | None = setting(None, 0, 100_000, "And at the other")
+    load_pct: float = setting(0, -100, 100, "The duty that holds it up against its weight")
 
 
 class Arena(Table):
@@ -126,7 +129,7 @@ class Arena(Table):
     box: list[Box] = Field(default=[], max_length=_MOST_BOXES)
     line: list[Line] = Field(default=[], max_length=_MOST_LINES)
     goal: Goal | None = None
-    motor: list[EndStops] = Field(default=[])
+    motor: list[Arm] = Field(default=[])
 
     def due_order(self) -> list[int] | str:
         return self.order or sorted(post.number for post in self.post) or "any"
@@ -153,8 +156,8 @@ class Arena(Table):
                 things[f"the wall at {_face_of(wall)}"] = wall
         return things
 
-    def stops_of(self, name: str) -> EndStops:
-        return next((stops for stops in self.motor if stops.name == name), EndStops(name=name))
+    def arm_named(self, name: str) -> Arm:
+        return next((arm for arm in self.motor if arm.name == name), Arm(name=name))
 
 
 def _face_of(wall: Thing) -> str:
@@ -195,7 +198,7 @@ def _problems(arena: Arena, robot: RobotSpec) -> Iterator[str]:
     numbers = sorted(post.number for post in arena.post)
     if isinstance(arena.order, list) and sorted(arena.order) != numbers:
         yield f"order = {arena.order}: should list each post's number once: {numbers}"
-    names = [stops.name for stops in arena.motor]
+    names = [arm.name for arm in arena.motor]
     for index, name in enumerate(names, 1):
         if name not in robot.motors:
             yield f"motor[{index}].name = {name!r}: the robot file's [motors] has no such name"

@@ -38,7 +38,7 @@ def ends(span: Span) -> tuple[float, float]:
     return span if isinstance(span, tuple) else (span, span)
 
 
-def _span(default: float, meaning: str) -> Any:
+def _span(default: Span, meaning: str) -> Any:
     return Field(default, description=f"{meaning}. May be [low, high]")
 
 
@@ -83,11 +83,15 @@ class Level(Table):
 
     motor_speed_pct: Annotated[Span, Within(10, 500)] = _span(100, "Both motors' speed, against the file's")
     motor_lag_pct: Annotated[Span, Within(10, 1000)] = _span(100, "Their lag, against the robot file's")
-    friction_duty_pct: Annotated[Span, Within(0, 100)] = _span(8, "Below this a wheel does not move")
+    friction_duty_pct: Annotated[Span, Within(0, 100)] = _span(8, "What friction takes, at every speed")
     grip_duty_pct: Annotated[Span, Within(0, 100)] = _span(50, "Above this a blocked wheel slips")
     grip_margin_pct: Annotated[Span, Within(0, 100)] = _span(
         0, "Unless 0, it slips this many points above `friction_duty_pct` instead"
     )
+    sliding_grip_pct: Annotated[Span, Within(0, 100)] = _span(
+        (70, 100), "Of a tyre's grip, how much still loads its motor while it slips"
+    )
+    battery_sag_pct: Annotated[Span, Within(0, 50)] = _span(0, "Voltage lost with both wheels at full duty")
     ramp_slip_pct: Annotated[Span, Within(0, 10)] = _span(
         0, "Travel lost for each m/s² while a wheel speeds up, and gained while it slows"
     )
@@ -177,6 +181,7 @@ GYM_ROWS: dict[str, dict[str, Span]] = {
     "Motor lag": {"motor_lag_pct": (70, 150)},
     "Friction": {"friction_duty_pct": (8, 18)},
     "Grip": {"grip_margin_pct": (12, 40)},
+    "Battery sag": {"battery_sag_pct": (5, 15)},
     "Slip in ramps": {"ramp_slip_pct": (0, 2)},
     "Tread on arcs": {"arc_tread_pct": (0, 3)},
     "Sonar beam": {"narrowest_sonar_deg": 12, "widest_sonar_deg": 35},

@@ -32,7 +32,10 @@ class Chassis:
         self.swing_mm = math.hypot(max(outline.nose_mm, outline.tail_mm), outline.side_mm)
         self._arc_extra_mm = drive.arc_tread_mm - drive.tread_mm
         self._lag_ms = drive.lag_ms
-        self._grip_pct = drive.grip_duty_pct
+        self._grip_pct = max(drive.grip_duty_pct - drive.friction_duty_pct, 0)  # the tyre's own part of it
+        self._sliding_pct = drive.sliding_share * self._grip_pct
+        self._sag_per_pct = drive.sag_share / 200
+        self._slipping = [False, False]
         # No part of the robot has gone further than this, so what was far away needs no new look for a while.
         self.travel_mm = 0.0
         x_mm, y_mm, heading_deg = truth.start
@@ -82,10 +85,13 @@ class Chassis:
             contact.survey(self.x_mm, self.y_mm, self.heading_rad, self.travel_mm)
         self._unsettled = False
         before_rad = self.heading_rad
+        charge = 1 - self._sag_per_pct * (abs(self.left.duty_pct) + abs(self.right.duty_pct))
         if contact.touches:
-            left_mm, right_mm, aside_mm = self._push(dt_s, follow)
+            left_mm, right_mm, aside_mm = self._push(dt_s, follow, charge)
         else:
-            left_mm, right_mm, aside_mm = self.left.run(dt_s, follow), self.right.run(dt_s, follow), 0.0
+            self._slipping = [False, False]
+            left_mm, right_mm = self.left.run(dt_s, follow, charge), self.right.run(dt_s, follow, charge)
+            aside_mm = 0.0
 
         along_mm, spin_mm = (left_mm + right_mm) / 2, (left_mm - right_mm) / 2
         tread_mm = self.tread_mm
@@ -106,27 +112,28 @@ class Chassis:
             self.anticlockwise_rad -= turned_rad
         self.travel_mm += abs(along_mm) + abs(aside_mm) + abs(turned_rad) * self.swing_mm
 
-    def _push(self, dt_s: float, follow: float) -> tuple[float, float, float]:
+    def _push(self, dt_s: float, follow: float, charge: float) -> tuple[float, float, float]:
         """A step against something: how much floor each wheel covers, and the skid to the right."""
         wheels = (self.left, self.right)
         tried_mm_s, grip_mm_s = [], []
-        for wheel in wheels:
+        for wheel, slipping in zip(wheels, self._slipping, strict=True):
             before_mm_s = wheel.ground_mm_s
-            wheel.run(dt_s, follow)
+            wheel.run(dt_s, follow, charge, self._sliding_pct if slipping else 0)
             free = wheel.rolled_mm / dt_s
-            grip = self._grip_pct / 100 * wheel.top_mm_s * 1000 * dt_s / self._lag_ms
+            grip = (self._sliding_pct if slipping else self._grip_pct) * wheel.speed_per_pct * follow
             # A slipping tyre pushes only as hard as it grips, however fast its motor turns.
-            gripped = min(max(free, before_mm_s - grip), before_mm_s + grip)
-            tried_mm_s.append(gripped if abs(wheel.duty_pct) > self._grip_pct else free)
+            tried_mm_s.append(min(max(free, before_mm_s - grip), before_mm_s + grip) if slipping else free)
             grip_mm_s.append(grip)
         x_mm, y_mm, self.heading_rad, *got_mm_s, aside_mm_s = self.contact.solve(
             self.x_mm, self.y_mm, self.heading_rad, tried_mm_s[0], tried_mm_s[1], sum(grip_mm_s) / 2
         )
         self.travel_mm += math.hypot(x_mm - self.x_mm, y_mm - self.y_mm)
         self.x_mm, self.y_mm = x_mm, y_mm
-        for wheel, got in zip(wheels, got_mm_s, strict=True):
+        for side, (wheel, got) in enumerate(zip(wheels, got_mm_s, strict=True)):
             wheel.ground_mm_s = got
-            if wheel.rolled_mm and abs(wheel.duty_pct) <= self._grip_pct:  # the tyre holds the motor back
+            spare_pct = abs(charge * wheel.duty_pct - got / wheel.speed_per_pct) - wheel.friction_pct
+            self._slipping[side] = spare_pct > self._grip_pct
+            if wheel.rolled_mm and not self._slipping[side]:  # the tyre holds the motor back
                 wheel.speed_mm_s += got - wheel.rolled_mm / dt_s
                 wheel.motor_mm += got * dt_s - wheel.rolled_mm
         return got_mm_s[0] * dt_s, got_mm_s[1] * dt_s, aside_mm_s * dt_s

@@ -1,9 +1,12 @@
-"""Motors as they really turn: the two that drive the wheels, and those of attachments."""
+"""Motors as they really turn: the two that drive the wheels, and those of attachments.
+
+Every force is given as the duty that would balance it.
+"""
 
 import math
 import random
 
-from posthunt.inputs.arena import EndStops
+from posthunt.inputs.arena import Arm
 from posthunt.inputs.levels import Level
 from posthunt.sim.world.truth import DriveTruth, WheelTruth
 
@@ -15,21 +18,21 @@ _ATTACHMENT_DEG_S = 1000  # at full duty and the nominal voltage
 class Motor:
     """What a stand-in may ask of any motor."""
 
-    def __init__(self, drive: DriveTruth):
+    def __init__(self, top_speed: float, drive: DriveTruth):
         self.duty_pct = 0.0
-        self.coasting = True  # its terminals are open. It slows just as a braked one does
+        self.coasting = True  # its terminals are open, so only friction slows it
         self.blocked = False  # tests hold a motor with this
-        self._friction_pct = drive.friction_duty_pct
-        self._drive_share = 0.0  # of its top speed, that it tends to
+        self.friction_pct = drive.friction_duty_pct
+        self.speed_per_pct = top_speed / max(100 - self.friction_pct, 1)  # of duty above friction
+        self._top_speed = top_speed
 
     def set_duty(self, duty_pct: float) -> None:
         """A duty of 0 brakes."""
         self.duty_pct = duty_pct
         self.coasting = False
-        self._drive_share = duty_pct / 100 if abs(duty_pct) >= self._friction_pct else 0.0
 
     def coast(self) -> None:
-        self.set_duty(0)
+        self.duty_pct = 0.0
         self.coasting = True
 
     def ticks(self) -> int:
@@ -39,6 +42,19 @@ class Motor:
         """Of its top speed."""
         raise NotImplementedError
 
+    def _next_speed(self, speed: float, follow: float, push_pct: float, drag_pct: float) -> float:
+        """After a step that is `follow` of its lag. Friction and drag slow it, but never reverse it."""
+        if self.blocked:
+            return 0.0
+        step_per_pct = self.speed_per_pct * follow
+        if self.coasting:
+            speed = min(max(speed + push_pct * step_per_pct, -self._top_speed), self._top_speed)
+        else:
+            speed += push_pct * step_per_pct - speed * follow
+        held = (self.friction_pct + drag_pct) * step_per_pct
+        speed = speed - held if speed > held else speed + held if speed < -held else 0.0
+        return speed if push_pct or abs(speed) > _STANDS else 0.0
+
 
 class Wheel(Motor):
     """A motor and its wheel. Everything is in mm along the tyre, forward positive."""
@@ -46,10 +62,10 @@ class Wheel(Motor):
     def __init__(
         self, truth: WheelTruth, drive: DriveTruth, ticks_per_turn: float, level: Level, rng: random.Random
     ):
-        super().__init__(drive)
         self.diameter_mm = truth.diameter_mm
         mm_per_deg = math.pi * self.diameter_mm / 360
         self.top_mm_s = truth.speed_deg_s * mm_per_deg
+        super().__init__(self.top_mm_s, drive)
         self.ticks_per_mm = ticks_per_turn / 360 / mm_per_deg
         self.play_mm = level.backlash_deg / 2 * mm_per_deg
         self.slack_mm = truth.slack_share * self.play_mm  # how far the motor is ahead of the wheel
@@ -69,13 +85,10 @@ class Wheel(Motor):
     def speed_pct(self) -> float:
         return 100 * self.speed_mm_s / self.top_mm_s
 
-    def run(self, dt_s: float, follow: float) -> float:
-        """Turns freely for `dt_s`, and returns how much floor it covered."""
+    def run(self, dt_s: float, follow: float, charge: float, drag_pct: float = 0) -> float:
+        """Turns for `dt_s`, on that share of the battery's voltage, and returns how much floor it covered."""
         before = self.speed_mm_s
-        speed = before + (self._drive_share * self.top_mm_s - before) * follow
-        if self.blocked or (not self._drive_share and -_STANDS < speed < _STANDS):
-            speed = 0.0
-        self.speed_mm_s = speed
+        self.speed_mm_s = speed = self._next_speed(before, follow, charge * self.duty_pct, drag_pct)
         turned_mm = speed * dt_s
         self.motor_mm += turned_mm
         slack, play = self.slack_mm + turned_mm, self.play_mm
@@ -93,15 +106,23 @@ class Wheel(Motor):
 
 
 class Attachment(Motor):
-    """A motor that moves an arm between two end stops. The arm touches nothing else."""
+    """A motor that moves an arm. The arm touches nothing but its end stops."""
 
-    def __init__(self, stops: EndStops, drive: DriveTruth):
-        super().__init__(drive)
-        self.least_deg, self.most_deg = stops.least_deg, stops.most_deg
+    def __init__(self, arm: Arm, drive: DriveTruth):
         self.top_deg_s = _ATTACHMENT_DEG_S * drive.motor_share
+        super().__init__(self.top_deg_s, drive)
+        self.least_deg = -math.inf if arm.least_deg is None else arm.least_deg
+        self.most_deg = math.inf if arm.most_deg is None else arm.most_deg
         self.angle_deg = 0.0
         self.speed_deg_s = 0.0
         self._lag_ms = drive.lag_ms
+        self._load_pct = arm.load_pct
+        self._weight_pct = 0.0  # it rests where it was put, until it is first driven
+
+    def set_duty(self, duty_pct: float) -> None:
+        super().set_duty(duty_pct)
+        if duty_pct:
+            self._weight_pct = self._load_pct
 
     def ticks(self) -> int:
         return round(self.angle_deg)
@@ -109,11 +130,13 @@ class Attachment(Motor):
     def speed_pct(self) -> float:
         return 100 * self.speed_deg_s / self.top_deg_s
 
+    def stands(self) -> bool:
+        """True while a step would change nothing."""
+        return not (self.duty_pct or self.speed_deg_s or abs(self._weight_pct) > self.friction_pct)
+
     def step(self, dt_ms: float) -> None:
         follow = 1 - math.exp(-dt_ms / self._lag_ms)
-        speed = self.speed_deg_s + (self._drive_share * self.top_deg_s - self.speed_deg_s) * follow
-        if self.blocked or (not self._drive_share and abs(speed) < _STANDS):
-            speed = 0.0
+        speed = self._next_speed(self.speed_deg_s, follow, self.duty_pct - self._weight_pct, 0)
         free_deg = self.angle_deg + speed * dt_ms / 1000
         self.angle_deg = min(max(free_deg, self.least_deg), self.most_deg)
         self.speed_deg_s = speed if self.angle_deg == free_deg else 0.0

@@ -56,7 +56,7 @@ class World:
             for part, mount in mounts.items()
         }
         self.wheels = {"left_motor": self.chassis.left, "right_motor": self.chassis.right}
-        self.attachments = {name: Attachment(arena.stops_of(name), truth.drive) for name in robot.motors}
+        self.attachments = {name: Attachment(arena.arm_named(name), truth.drive) for name in robot.motors}
         self.motors: dict[str, Motor] = {**self.wheels, **self.attachments}
 
         # How the robot is really built. Tests change these to swap, reverse and unplug things.
@@ -99,9 +99,7 @@ class World:
             next_ms = events[0][0] if events and events[0][0] < until_ms else until_ms
             if next_ms > now_ms:
                 moves = not chassis.stands()
-                turning = self.attachments and [
-                    motor for motor in self.attachments.values() if motor.duty_pct or motor.speed_deg_s
-                ]
+                turning = self.attachments and [arm for arm in self.attachments.values() if not arm.stands()]
                 if (moves or turning) and next_ms > now_ms + _LONGEST_STEP_MS:
                     next_ms = now_ms + _LONGEST_STEP_MS
                 self.now_ms = next_ms
