@@ -72,6 +72,7 @@ class Settings:
     scan_deg_s = 150
     ramp_mm_s2 = 2000
     stall_ms = 100
+    contact_load_pct = 5
 
     # contest
     strategy = "classic"

@@ -41,8 +41,8 @@ class Notes:
 
     def note_interruption(self) -> None:
         drive = self._robot.drive
-        self.last_speed_mm_s = drive.forward.speed_mm_s
-        self.last_turn_mm_s = drive.turn.speed_mm_s
+        self.last_speed_mm_s = drive.forward_mm_s
+        self.last_turn_mm_s = drive.turn_mm_s
 
     def note_fault(self, text: str) -> None:
         self.fault = text

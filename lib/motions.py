@@ -5,8 +5,7 @@
 
 from micropython import const
 
-from lib.compat import sqrt
-from lib.control.steering import FULL_SPEED
+from lib.control.profile import speed_for
 from lib.geometry import RAD_PER_DEG
 
 TYPE_CHECKING = const(0)
@@ -20,10 +19,14 @@ if TYPE_CHECKING:
 _STILL_MS = const(60)  # without a tick from either wheel
 _LONGEST_COAST_MS = const(2000)  # after this, a hand is turning them
 _NOTHING_MM = const(99999)
-_SPARE_MS = const(1500)  # time allowed beyond twice what the move should take
+_SPARE_MS = const(1500)
 _BRAKING_SHARE = 0.9  # of the ramp; the rest absorbs late frames
-_ARRIVING_MM_S = const(100)  # a plan that a frame at this speed would finish is at its goal
-_PATIENT_MS = const(1000)  # after this long at its goal, a move accepts twice the usual error
+_BEND_FRAMES = const(
+    4
+)  # a move that has strayed is bent back over this time. Any quicker, and it would weave
+_ARRIVING_MM = const(6)
+_CRAWL_MM_S = const(22)  # from this, a braked wheel rolls less than a tick
+_PATIENT_MS = const(400)  # for each such time at its goal, a move accepts the usual error once more
 
 
 def straight(
@@ -61,46 +64,41 @@ def move(
     watch: "Watch | None" = None,
     speed_mm_s: float = 0,
 ) -> "Steps":
-    """Drives both wheels at a fixed ratio. With no power given, uses the gentle one, which feels contact."""
+    """Drives both wheels at a fixed ratio. The speed is that of the faster one."""
     drive = robot.drive
-    power_pct = power_pct or robot.settings.gentle_pct
-    speed_mm_s = speed_mm_s or FULL_SPEED
-    # The axis with further to go leads, and the other keeps in proportion.
+    odometry = robot.odometry
+    power_pct, speed_mm_s = drive.pace(power_pct, speed_mm_s)
+    # Whichever has further to go leads, and the other keeps in proportion.
     turning = abs(turn_mm) > abs(forward_mm)
-    lead, other = (drive.turn, drive.forward) if turning else (drive.forward, drive.turn)
-    goal_um = round(1000 * (turn_mm if turning else forward_mm))
-    ratio = 1000 * (forward_mm if turning else turn_mm) / goal_um if goal_um else 0
-    share = 1 / (1 + abs(ratio))  # of the faster wheel's speed, that is the leading axis's
+    lead_mm, other_mm = (turn_mm, forward_mm) if turning else (forward_mm, turn_mm)
+    ratio = other_mm / lead_mm if lead_mm else 0
+    share = 1 / (1 + abs(ratio))  # of the faster wheel's speed, that is the leader's
     braking_mm_s2 = _BRAKING_SHARE * share * drive.braking_mm_s2(power_pct)
-    top_mm_s = share * min(speed_mm_s, drive.top_speed_mm_s(power_pct))
-    left_ms = round(2 * abs(goal_um) / top_mm_s + 2000 * top_mm_s / braking_mm_s2) + _SPARE_MS
-    # A move that has strayed from its line is bent back over this time. Any quicker, and it would weave.
-    bend_ms = 3 * drive.left.lag_ms // 2 + 2 * drive.frame_ms
+    left_ms = patience_ms(robot, lead_mm / share, power_pct, speed_mm_s)
+    goal_mm = odometry.distance_mm(robot.pose.snapshot) + forward_mm
+    goal_deg = odometry.heading_deg(robot.pose.snapshot) + turn_mm / drive.mm_per_deg
     settling_ms = 0
-
-    drive.begin()
     while True:
-        planned_um = lead.moved_um + lead.behind_um
-        to_go_um = abs(goal_um - planned_um)
-        frame_ms = drive.frame_ms
-        if to_go_um < _ARRIVING_MM_S * frame_ms:
-            within_um = drive.finest_um() * (_PATIENT_MS + min(settling_ms, _PATIENT_MS)) // _PATIENT_MS
+        lead_mm = goal_mm - odometry.distance_mm(robot.pose.snapshot)
+        other_mm = (goal_deg - odometry.heading_deg(robot.pose.snapshot)) * drive.mm_per_deg
+        speed: float = drive.forward_mm_s
+        if turning:
+            lead_mm, other_mm, speed = other_mm, lead_mm, drive.turn_mm_s
+        if -_ARRIVING_MM < lead_mm < _ARRIVING_MM:
+            within_mm = finest_mm(robot) * (1 + min(settling_ms / _PATIENT_MS, 2))
             settling_ms += robot.dt_ms
-            if drive.rests_at(round(1000 * forward_mm), round(1000 * turn_mm), within_um):
+            if abs(lead_mm) < within_mm > abs(other_mm) and _has_all_but_stopped(robot):
                 outcome = "done"
                 break
-        # The fastest speed that can be held for a frame and then lost, a step a frame, by the goal.
-        half_step_mm_s = braking_mm_s2 * frame_ms / 2000
-        speed = sqrt(half_step_mm_s * half_step_mm_s + braking_mm_s2 * to_go_um / 500) - half_step_mm_s
-        speed = min(speed, to_go_um / frame_ms, share * min(speed_mm_s, drive.top_speed_mm_s(power_pct)))
-        if planned_um > goal_um:
-            speed = -speed
-        strayed_um = planned_um * ratio - other.moved_um - other.behind_um
-        other_speed = speed * ratio + strayed_um / bend_ms
+        other_mm -= lead_mm * ratio  # what it has strayed
+        speed = speed_for(lead_mm - speed * drive.age_ms / 1000, speed, braking_mm_s2, drive.frame_ms)
+        top_mm_s = share * min(speed_mm_s, drive.top_speed_mm_s(power_pct))
+        speed = top_mm_s if speed > top_mm_s else -top_mm_s if speed < -top_mm_s else speed
+        other_mm_s = speed * ratio + other_mm * 1000 / (_BEND_FRAMES * drive.frame_ms)
         if turning:
-            drive.go(other_speed, speed, power_pct)
+            drive.go(other_mm_s, speed, power_pct)
         else:
-            drive.go(speed, other_speed, power_pct)
+            drive.go(speed, other_mm_s, power_pct)
         yield None
         left_ms -= robot.dt_ms
         if robot.in_contact() or left_ms <= 0:
@@ -114,11 +112,29 @@ def move(
     return outcome
 
 
+def patience_ms(robot: "Robot", wheel_mm: float, power_pct: int, speed_mm_s: float) -> int:
+    """When a motion times out: after three times what the faster wheel should take, and a little more."""
+    speed_mm_s = min(speed_mm_s, robot.drive.top_speed_mm_s(power_pct))
+    planned_s = abs(wheel_mm) / speed_mm_s + speed_mm_s / robot.drive.braking_mm_s2(power_pct)
+    return round(3000 * planned_s) + _SPARE_MS
+
+
+def finest_mm(robot: "Robot") -> float:
+    """How near to a goal a wheel is brought: within a tick, unless those are very fine."""
+    return max(robot.drive.left.tick_um * 0.0008, 0.35)
+
+
+def _has_all_but_stopped(robot: "Robot") -> bool:
+    drive = robot.drive
+    planned_mm_s = abs(drive.forward_mm_s) + abs(drive.turn_mm_s)
+    return planned_mm_s <= _CRAWL_MM_S and drive.rolled_um() <= drive.left.tick_um + _CRAWL_MM_S * robot.dt_ms
+
+
 def stop(robot: "Robot") -> "Work":
     """Ramps down from whatever the robot is doing, and brakes."""
     drive = robot.drive
-    while (drive.forward.speed_mm_s or drive.turn.speed_mm_s) and not robot.in_contact():
-        drive.forward.wanted_mm_s = drive.turn.wanted_mm_s = 0
+    while (drive.forward_mm_s or drive.turn_mm_s) and not robot.in_contact():
+        drive.slow_down()
         yield None
     drive.brake()
 

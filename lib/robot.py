@@ -47,7 +47,7 @@ class Robot:
             settings.left_wheel_mm, settings.right_wheel_mm, settings.tread_mm, settings.ticks_per_turn
         )
         self.pose = pose = Pose(self.odometry)
-        self.drive = Drive(hub, settings)
+        self.drive = Drive(hub, settings, self.odometry)
         self.front_sonar = Sonar(
             devices["front_sonar"], pose, settings, (settings.front_sonar_ahead_mm, 0, 0)
         )
@@ -80,6 +80,7 @@ class Robot:
         self._polled: "list[Sonar | Infrared]" = []
         self._switches: "list[Threshold]" = []
         self._motors = devices["left_motor"], devices["right_motor"]
+        self._was_in_contact = False
         self._driving = False  # both motors were there when the devices were last opened
         slow_encoders = hub.encoder_ms >= 2 * settings.tick_ms
         self._tick = Tick(self._motors[0], self._motors[1], self.odometry, self.ir, slow_encoders)
@@ -179,7 +180,14 @@ class Robot:
             sensor.poll(now_ms)
         if self._driving and not self._tick.counting:
             raise Unplugged
-        self.drive.sense(snapshot, self.dt_ms)
+        if self.drive.contact_ms:  # the wheels may have slipped since
+            slipping_ms = self.dt_ms if self._was_in_contact else self.dt_ms + self.drive.contact_ms
+            self.pose.take_back(self.pose.snapshot_at(now_ms - slipping_ms), self.steers_by_gyro())
+        self._was_in_contact = self.drive.contact_ms > 0
+        counted_ms = now_ms - self.hub.encoder_ms  # the oldest that the counts can be
+        self.drive.sense(
+            snapshot, self.dt_ms, self._tick.counted_ms if self._tick.counted_ms > counted_ms else counted_ms
+        )
 
     # The start.
 
@@ -293,7 +301,7 @@ class Robot:
             if self._shown:
                 self.show(*self._shown)
         self.pose.refresh()
-        self.drive.sense(self.pose.snapshot, self.dt_ms)
+        self.drive.sense(self.pose.snapshot, self.dt_ms, self.now_ms)
 
     def _lost_devices(self) -> "list[Device]":
         """Never the gyro, since the wheels can do its job."""
@@ -301,8 +309,7 @@ class Robot:
         return [device for device in devices if device.wanted and not device.connected]
 
     def in_contact(self) -> bool:
-        """A driven wheel is held still, the wheels slip, or the bumper is pressed while driving at it."""
+        """A wheel bears a load, the gyro shows slip, or the bumper is pressed while driving at it."""
         if self.gyro is not None and self.gyro.heading is not None and self.gyro.heading.slipping:
             return True
-        drive = self.drive
-        return drive.left.stalled or drive.right.stalled or (self.touch.on and drive.forward.speed_mm_s > 0)
+        return self.drive.contact_ms > 0 or (self.touch.on and self.drive.asked_mm_s > 0)

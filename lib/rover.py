@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.control.tracks import moved
+from lib.control.tracks import Stance
 from lib.device import Fault
 from lib.geometry import RAD_PER_DEG, wrap_deg
 from lib.mission.arguments import (
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
 
 _SEARCH_MM = const(2000)  # for a wall or a line: most of a table's length
 _LEAST_APART_MM = const(20)  # two floor sensors, to tell a direction
-_RESERVE = 1.6  # a high speed gets this many times the duty that it needs on a free floor
 
 
 class Rover:
@@ -44,6 +43,7 @@ class Rover:
     def __init__(self, open_hub: "Callable[[Settings], Hub]", settings: "Settings"):
         self._session = Session(open_hub(settings), settings)
         self._settings = settings
+        self._speed_mm_s = self._speed_deg_s = 0.0  # from `set_speeds`
 
     def __enter__(self) -> "Self":
         try:
@@ -108,8 +108,8 @@ class Rover:
         """Back if negative. Forward with `near_mm`, stops when the front sonar is that near to something."""
         check("distance_mm", distance_mm, -FURTHEST_MM, FURTHEST_MM)
         check("near_mm", near_mm, 0, self._settings.sonar_range_mm - 1)  # the range itself is no echo
-        course = self._course(power_pct, check_speed("speed_mm_s", speed_mm_s))
-        call = "straight", (distance_mm,), moved(course.end, distance_mm, 0)
+        course = self._course(power_pct, speed_mm_s)
+        call = "straight", (distance_mm,), course.end.moved(distance_mm).pose()
         steps = course.travel(distance_mm, 0)
         if near_mm and distance_mm > 0:
             steps = stop_near(self._session.use("front_sonar"), near_mm, steps)
@@ -120,10 +120,8 @@ class Rover:
     ) -> str:
         """On the spot, clockwise if positive."""
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
-        course = self._course(
-            0, check_speed("speed_deg_s", speed_deg_s) * self._session.live().drive.mm_per_deg
-        )
-        call = "turn", (angle_deg,), moved(course.end, 0, angle_deg)
+        course = self._turning_course(speed_deg_s)
+        call = "turn", (angle_deg,), course.end.moved(0, angle_deg).pose()
         return self._session.move(call, course.travel(0, angle_deg), timeout_ms, until, course)
 
     def turn_to(
@@ -131,11 +129,9 @@ class Rover:
     ) -> str:
         """On the spot, the shorter way."""
         check("heading_deg", heading_deg, -MOST_DEG, MOST_DEG)
-        course = self._course(
-            0, check_speed("speed_deg_s", speed_deg_s) * self._session.live().drive.mm_per_deg
-        )
-        angle_deg = wrap_deg(heading_deg - course.end[2])
-        call = "turn_to", (heading_deg,), moved(course.end, 0, angle_deg)
+        course = self._turning_course(speed_deg_s)
+        angle_deg = wrap_deg(heading_deg - course.end.heading_deg)
+        call = "turn_to", (heading_deg,), course.end.moved(0, angle_deg).pose()
         return self._session.move(call, course.travel(0, angle_deg), timeout_ms, until, course)
 
     def circle(
@@ -152,10 +148,10 @@ class Rover:
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
         check("radius_mm", radius_mm, 0, round(FURTHEST_MM / max(abs(angle_deg) * RAD_PER_DEG, 1)))
         outer_share = 1 + self._settings.tread_mm / 2 / radius_mm if radius_mm else 1
-        course = self._course(power_pct, check_speed("speed_mm_s", speed_mm_s) * outer_share)
+        course = self._course(power_pct, speed_mm_s, outer_share)
         way = -1 if backward else 1
         arc = way * abs(angle_deg) * RAD_PER_DEG * radius_mm, way * angle_deg
-        call = "circle", (radius_mm, angle_deg), moved(course.end, *arc)
+        call = "circle", (radius_mm, angle_deg), course.end.moved(*arc).pose()
         return self._session.move(call, course.travel(*arc), timeout_ms, until, course)
 
     def go_to(
@@ -174,7 +170,7 @@ class Rover:
         """To that place, by way of each (x_mm, y_mm) in `via`. Gives up at the first leg that is not done."""
         places = checked_places(list(via) + [(x_mm, y_mm)])
         check("heading_deg", 0 if heading_deg is None else heading_deg, -MOST_DEG, MOST_DEG)
-        course = self._course(power_pct, check_speed("speed_mm_s", speed_mm_s))
+        course = self._course(power_pct, speed_mm_s)
         call = "go_to", (x_mm, y_mm), (x_mm, y_mm, heading_deg)
         steps = go_through(course, places, heading_deg, backward, smooth)
         return self._session.move(call, steps, timeout_ms, until, course)
@@ -209,9 +205,8 @@ class Rover:
         check("distance_mm", distance_mm, 0, FURTHEST_MM)
         check_choice("edge", edge, ("left", "right"))
         speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
-        power_pct = self._power_for(1.5 * speed_mm_s)  # in a bend, the outer wheel is faster
         steps = follow_line(
-            self._session.use("floor"), distance_mm, -1 if edge == "left" else 1, speed_mm_s, power_pct
+            self._session.use("floor"), distance_mm, -1 if edge == "left" else 1, speed_mm_s, 100
         )
         return self._session.move(("follow_line", (distance_mm,)), steps, timeout_ms, until)
 
@@ -225,6 +220,23 @@ class Rover:
         """Watches the post ahead for that number's light: "dark" or "still_lit"."""
         check("number", number, 1, self._settings.highest_number)
         return self._session.move(("confirm_dark", (number,)), confirm_dark(self._session.use("ir"), number))
+
+    def set_speeds(self, speed_mm_s: "float | None" = None, speed_deg_s: "float | None" = None) -> None:
+        """For later moves that give none. None leaves one as it is, and 0 brings back the usual one."""
+        if speed_mm_s is not None:
+            self._speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
+        if speed_deg_s is not None:
+            self._speed_deg_s = check_speed("speed_deg_s", speed_deg_s)
+
+    def drive(self, speed_mm_s: float, turn_deg_s: float = 0) -> None:
+        """Ramps to those speeds, and holds them until `brake` or a motion. Too fast, both are cut alike."""
+        check("speed_mm_s", speed_mm_s, -5000, 5000)
+        check("turn_deg_s", turn_deg_s, -5000, 5000)
+        drive = self._session.may_move().drive
+        turn_mm_s = turn_deg_s * drive.mm_per_deg
+        excess = max((abs(speed_mm_s) + abs(turn_mm_s)) / drive.top_speed_mm_s(100), 1)
+        drive.go(speed_mm_s / excess, turn_mm_s / excess)
+        self._session.leave_rolling()
 
     def set_duties(self, left_pct: float, right_pct: float) -> None:
         """Powers the motors, with no ramp, correction or sense of contact, until `brake` or a motion."""
@@ -303,12 +315,13 @@ class Rover:
         """A menu of names and functions. A button during a mission stops it, and returns to the menu."""
         self._session.play_missions(checked_missions(list(missions)))
 
-    def _power_for(self, wheel_mm_s: float) -> int:
-        """The gentle power, which feels contact, unless that speed needs more."""
-        needed_pct = 100 * wheel_mm_s / self._session.live().drive.top_speed_mm_s(100)
-        gentle_pct = self._settings.gentle_pct
-        return gentle_pct if needed_pct <= gentle_pct else min(round(_RESERVE * needed_pct), 100)
+    def _course(self, power_pct: int, speed_mm_s: float, outer_share: float = 1) -> "Course":
+        wheel_mm_s = (check_speed("speed_mm_s", speed_mm_s) or self._speed_mm_s) * outer_share
+        return Course(
+            self._session.live(), Stance(*self._session.origin()), check_power(power_pct), wheel_mm_s
+        )
 
-    def _course(self, power_pct: int, wheel_mm_s: float) -> "Course":
-        power_pct = check_power(power_pct) or self._power_for(wheel_mm_s)
-        return Course(self._session.live(), self._session.origin(), power_pct, wheel_mm_s)
+    def _turning_course(self, speed_deg_s: float) -> "Course":
+        robot = self._session.live()
+        wheel_mm_s = (check_speed("speed_deg_s", speed_deg_s) or self._speed_deg_s) * robot.drive.mm_per_deg
+        return Course(robot, Stance(*self._session.origin()), 0, wheel_mm_s)

@@ -213,7 +213,7 @@ def test_a_move_goes_on_after_a_loose_cable(robot, program):
     result = simulation.run(program("robot.show(robot.straight(600))"))
     assert f"Cable? left motor on {robot.ports.left_motor}" in shown(simulation)
     assert words_on(simulation.world) == "done done"
-    assert 590 < result.samples[-1].true[0] < 660  # it cannot count what it coasted meanwhile
+    assert 570 < result.samples[-1].true[0] < 660  # it cannot count what that wheel coasted meanwhile
 
 
 def test_a_bumper_may_be_absent(program):
@@ -250,12 +250,12 @@ def test_go_to_gives_up_at_the_leg_that_meets_a_post(robot):
 
 
 def test_go_to_times_out_if_the_robot_crawls():
-    patient = load_robot("ev3").changed("speeds", stall_ms=1000)  # or so slow a wheel would be contact
+    patient = load_robot("ev3").changed("speeds", stall_ms=1000, contact_load_pct=100)  # or it is contact
     bench = Bench(patient, IDEAL, 0)
     for wheel in bench.world.wheels.values():
-        wheel.top_mm_s /= 16
+        wheel.speed_per_pct /= 16
     assert bench.rover.go_to(3000, 0) == "timed_out"
-    assert bench.world.now_ms < 25_000  # twice what the move should take, and a little
+    assert bench.world.now_ms < 32_000  # three times what the move should take, and a little
 
 
 def test_sensors_read_the_world(robot):

@@ -1,15 +1,12 @@
-"""Closed-loop driving by duty. It controls distance and heading, not left and right, and works in integers.
+"""Drives the two wheels by duty, at speeds that ramp toward those asked for.
 
-Both axes are measured in wheel travel: `forward` is the mean of the wheels, `turn` half their difference.
-Speeds are in mm/s and times in ms, so their product is in µm.
-
-A plan ramps toward the wanted speeds. Each wheel is driven so that the place where it would coast to a stop
-keeps up with the plan's. That place answers to the duty without lag, so the loop does not ring.
+Speeds are in mm/s of wheel travel: `forward` is the mean of the wheels, and `turn` half their difference.
 """
 
 from micropython import const
 
-from lib.control.wheel import USUAL_FRAME_MS, Wheel
+from lib.control.model import PER_PCT
+from lib.control.wheel import Wheel
 from lib.geometry import RAD_PER_DEG
 
 TYPE_CHECKING = const(0)
@@ -17,219 +14,202 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from lib.hints import Hub, Settings
-    from lib.position.odometry import Snapshot
+    from lib.position.odometry import Odometry, Snapshot
 
-_HEADROOM_PCT = const(95)  # of the power allowed, plan on this much: the rest is for corrections
-_LONGEST_FRAME_MS = const(80)  # a longer one was a pause, and says nothing of the next
-_JITTER_MS = const(2)
-_ODD_FRAMES_IGNORED = const(2)
-_MOST_BEHIND_UM = const(2000000)  # only wheels that defy their duty get this far from the plan
-_MOST_DUTY = const(20000)  # per mille: asking for more changes nothing, and could overflow
+_HEADROOM_PCT = const(97)  # of the power allowed, plan on this much: the rest is for corrections
+_LONGEST_FRAME_MS = const(80)
+_LONGEST_STEP_MS = const(250)  # after a longer gap, the models start afresh
+_HOLD_PER_S = const(6)  # how fast a heading is regained
 
 _BRAKED = const(0)
 _OPEN_LOOP = const(1)
-_CLOSED_LOOP = const(2)
-
-
-class Axis:
-    def __init__(self) -> None:
-        self.wanted_mm_s = 0
-        self.speed_mm_s = 0  # the plan's speed, which ramps toward the wanted one
-        self.behind_um = 0  # how far the robot is behind the plan
-        self.moved_um = 0  # since `Drive.begin`
-        self.change_mm_s = 0  # of the plan's speed, in this frame
-
-    def wait(self, denied: int, step_um: int) -> None:
-        """Holds the plan back by a duty that was denied, of which 64 would have covered `step_um`."""
-        if denied:
-            self.behind_um = _within(
-                self.behind_um - (_within(denied, _MOST_DUTY) * step_um >> 6), _MOST_BEHIND_UM
-            )
+_STARTING = const(2)
+_CLOSED_LOOP = const(3)
 
 
 class Drive:
-    def __init__(self, hub: "Hub", settings: "Settings"):
+    def __init__(self, hub: "Hub", settings: "Settings", odometry: "Odometry"):
         self._hub = hub
-        self._ramp_mm_s2 = settings.ramp_mm_s2
+        self._settings = settings
+        self._odometry = odometry
         self.mm_per_deg = settings.tread_mm / 2 * RAD_PER_DEG  # of each wheel, in a turn on the spot
         self.left = Wheel(settings.left_wheel_mm, settings)
         self.right = Wheel(settings.right_wheel_mm, settings)
-        self.forward = Axis()
-        self.turn = Axis()
-        self.frame_ms = USUAL_FRAME_MS  # how long the next duties are likely to last
-        self.measuring = False  # from `begin` until the brake
-        self._odd_frames = 0
-        self._state = _BRAKED
-        self._limit = 1000  # per mille
-        self._odd_um = self._twist_mdeg = 0
-        self._paused = False
+        self.frame_ms = self._dt_ms = hub.frame_ms  # how long the next duties are likely to last
+        self.age_ms = 0  # of the encoders' readings, when the duties were last written
         self.on_pause: "list[Callable[[], None]]" = []  # to brake other motors, while no frames run
+        self._now = self._before = self._used = odometry.snapshot()
+        self._counted_ms = self._stepped_ms = 0
+        self._power_pct = 100
+        self._state = _BRAKED
+        self._enter(_BRAKED)
 
     def set_battery(self, battery_mv: int) -> None:
-        self.left.set_battery(battery_mv)
-        self.right.set_battery(battery_mv)
+        for wheel in (self.left, self.right):
+            wheel.learner.set_charge(battery_mv / self._settings.nominal_mv)
 
     def top_speed_mm_s(self, power_pct: int) -> int:
         """The speed that both wheels can hold within that duty, as learnt so far."""
-        left = self.left.top_mm_s
-        right = self.right.top_mm_s
-        return (left if left < right else right) * power_pct * _HEADROOM_PCT // 10000 or 1
+        model = self.left.model if self.left.model.cost > self.right.model.cost else self.right.model
+        return model.top_speed(power_pct * _HEADROOM_PCT // 100)
+
+    def pace(self, power_pct: int, speed_mm_s: float) -> "tuple[int, float]":
+        """A motion's most duty and most speed, of which either or both may have been left at 0."""
+        if not (power_pct or speed_mm_s):
+            speed_mm_s = self.top_speed_mm_s(100) * self._settings.gentle_pct / 100
+        return power_pct or 100, speed_mm_s or 5000
 
     def braking_mm_s2(self, power_pct: int) -> int:
         """The ramp, or less if the motors cannot follow it within that duty."""
-        lag_ms = max(self.left.lag_ms, self.right.lag_ms)
-        return min(self._ramp_mm_s2, 1000 * self.top_speed_mm_s(power_pct) // lag_ms or 1)
+        model = self.left.model
+        return min(
+            self._settings.ramp_mm_s2, 1000 * (power_pct * PER_PCT << 8) // model.cost // model.lag_ms or 1
+        )
 
-    def finest_um(self) -> int:
-        return max(self.left.finest_um(), self.right.finest_um())
+    def go(self, forward_mm_s: float, turn_mm_s: float, power_pct: int = 100) -> None:
+        """Ramps to these speeds and holds them, never above that duty. With no turn, it holds its heading."""
+        self.asked_mm_s = round(forward_mm_s)
+        self._asked_turn_mm_s = round(turn_mm_s)
+        self._power_pct = power_pct
+        if self._state < _STARTING:
+            self._state = _STARTING
 
-    def rests_at(self, forward_um: int, turn_um: int, within_um: int) -> bool:
-        """It has moved that far since `begin`, and would stay there if braked."""
-        left_um = self.left.coast_um
-        right_um = self.right.coast_um
-        for short_um, coast_um in (
-            (forward_um - self.forward.moved_um, left_um + right_um >> 1),
-            (turn_um - self.turn.moved_um, left_um - right_um >> 1),
-        ):
-            if max(abs(short_um), abs(short_um - coast_um), abs(coast_um)) > within_um:
-                return False
-        return True
-
-    def begin(self) -> None:
-        """Starts a measured move from where the robot really is, at the speed it has."""
-        self.forward.moved_um = self.turn.moved_um = 0
-        self.forward.behind_um = self.turn.behind_um = 0
-        self.measuring = True
-
-    def go(self, forward_mm_s: float, turn_mm_s: float, power_pct: int) -> None:
-        """Ramps to these speeds and holds them, never above that duty."""
-        self.forward.wanted_mm_s = round(forward_mm_s)
-        self.turn.wanted_mm_s = round(turn_mm_s)
-        self._limit = 10 * power_pct
-        self.left.limit_pct = self.right.limit_pct = power_pct
-        self._state = _CLOSED_LOOP
+    def slow_down(self) -> None:
+        self.asked_mm_s = self._asked_turn_mm_s = 0
 
     def set_duties(self, left_pct: int, right_pct: int) -> None:
-        """Open loop: no ramp and no correction."""
-        self._drop_plan()
+        """Open loop: no ramp, no correction and no sense of contact."""
+        self._enter(_OPEN_LOOP)
         self.left.duty_pct = left_pct
         self.right.duty_pct = right_pct
-        self._state = _OPEN_LOOP
 
     def brake(self) -> None:
         self._hub.brake()
-        self._drop_plan()
-        self._state = _BRAKED
+        if self.contact_ms:  # wheels that were slipping stop at once
+            self._before = self._now
+        self._enter(_BRAKED)
 
     def pause(self) -> None:
-        """Brakes now, but takes the same move up again, from rest, on the next step."""
+        """Brakes now, but takes the same move up again on the next step."""
         self._hub.brake()
-        self.forward.speed_mm_s = self.turn.speed_mm_s = 0
-        self._paused = True
         if self._state == _CLOSED_LOOP:
-            self.left.rest()
-            self.right.rest()
+            self._state = _STARTING
+        self.forward_mm_s = self.turn_mm_s = self.contact_ms = 0
         for brake in self.on_pause:
             brake()
 
-    def _drop_plan(self) -> None:
-        for axis in (self.forward, self.turn):
-            axis.wanted_mm_s = axis.speed_mm_s = axis.behind_um = 0
-        self.measuring = False
-        if self._state != _BRAKED:
-            self.left.rest()
-            self.right.rest()
+    def _enter(self, state: int) -> None:
+        self._state = state
+        self.forward_mm_s = self.turn_mm_s = 0  # as planned, on their way to what is asked
+        self.asked_mm_s = self._asked_turn_mm_s = self.left.duty_pct = self.right.duty_pct = 0
+        self.contact_ms = 0  # how long ago something got in the way, or 0
 
-    def sense(self, snapshot: "Snapshot", dt_ms: int) -> None:
-        """At the start of a frame: how far the wheels and the plan have each gone in the last one."""
-        if self._paused:
-            self.left.lose_track()
-            self.right.lose_track()
-        if -_JITTER_MS <= dt_ms - self.frame_ms <= _JITTER_MS:
-            self._odd_frames = 0
-        else:
-            self._note_odd_frame(dt_ms)
-        right_um = self.right.sense(snapshot.right_ticks, dt_ms)
-        forward_um = self.left.sense(snapshot.left_ticks, dt_ms) + right_um + self._odd_um
-        self._odd_um = forward_um & 1  # dropped, this half would bend every straight line
-        forward_um >>= 1
-        turn_um = forward_um - right_um
-        if snapshot.twist_mdeg != self._twist_mdeg:  # what the gyro has felt and the wheels have not
-            turn_um += round((snapshot.twist_mdeg - self._twist_mdeg) * self.mm_per_deg)
-            self._twist_mdeg = snapshot.twist_mdeg
-        if self.measuring:
-            self.forward.moved_um += forward_um
-            self.turn.moved_um += turn_um
-        if self._state == _CLOSED_LOOP:
-            self.forward.behind_um += self.forward.speed_mm_s * dt_ms - forward_um
-            self.turn.behind_um += self.turn.speed_mm_s * dt_ms - turn_um
+    def sense(self, snapshot: "Snapshot", dt_ms: int, counted_ms: int) -> None:
+        """At the start of a frame. The encoders were read at `counted_ms`."""
+        self._before = self._now
+        self._now = snapshot
+        self._counted_ms = counted_ms
+        frame_ms = dt_ms if dt_ms < self._dt_ms else self._dt_ms  # one long frame says nothing of the next
+        self.frame_ms = frame_ms if frame_ms < _LONGEST_FRAME_MS else _LONGEST_FRAME_MS
+        self._dt_ms = dt_ms
+
+    def rolled_um(self) -> int:
+        """How far the faster wheel went in the last frame."""
+        now, before = self._now, self._before
+        ticks = max(abs(now.left_ticks - before.left_ticks), abs(now.right_ticks - before.right_ticks))
+        return ticks * self.left.tick_um
 
     def step(self) -> None:
         """At the end of a frame: writes the duties."""
-        self._paused = False
-        if self._state == _CLOSED_LOOP:
+        if self._state >= _STARTING:
+            dt_ms = self._hub.clock_ms() - self._stepped_ms
+            self._stepped_ms += dt_ms
+            self.age_ms = self._stepped_ms - self._counted_ms
+            if self._state == _STARTING or dt_ms > _LONGEST_STEP_MS:
+                self._start()
+            elif self._now is self._used or not dt_ms:
+                self._stepped_ms -= dt_ms
+                return
+            else:
+                self._feel(dt_ms)
+            self._used = self._now
             self._control()
-        elif self._state == _BRAKED:
-            return
-        self._hub.set_duties(self.left.duty_pct, self.right.duty_pct)
+        if self._state:
+            self._hub.set_duties(self.left.duty_pct, self.right.duty_pct)
 
-    def _note_odd_frame(self, dt_ms: int) -> None:
-        """Follows frames that stay longer or shorter, but not one pause."""
-        self._odd_frames += 1
-        if self._odd_frames > _ODD_FRAMES_IGNORED:
-            self.frame_ms = self.frame_ms + 3 * min(dt_ms, _LONGEST_FRAME_MS) + 2 >> 2
-            self.left.set_frame(self.frame_ms)
-            self.right.set_frame(self.frame_ms)
+    def _start(self) -> None:
+        """From the speeds that the wheels have. A tick or two is only the end of a stop."""
+        left = self._now.left_ticks - self._before.left_ticks
+        right = self._now.right_ticks - self._before.right_ticks
+        left = left * self.left.tick_um // self._dt_ms if abs(left) > 2 else 0
+        right = right * self.right.tick_um // self._dt_ms if abs(right) > 2 else 0
+        self.left.restart(left)
+        self.right.restart(right)
+        self.forward_mm_s = left + right >> 1
+        self.turn_mm_s = left - right >> 1
+        self._held_deg: "float | None" = None
+        self._state = _CLOSED_LOOP
+
+    def _feel(self, dt_ms: int) -> None:
+        left = self.left
+        right = self.right
+        left.feel(
+            self._now.left_ticks - self._used.left_ticks,
+            dt_ms,
+            self.age_ms,
+            self.forward_mm_s + self.turn_mm_s,
+        )
+        right.feel(
+            self._now.right_ticks - self._used.right_ticks,
+            dt_ms,
+            self.age_ms,
+            self.forward_mm_s - self.turn_mm_s,
+        )
+        self.contact_ms = 0
+        if left.loaded or right.loaded or left.stalled or right.stalled:
+            self._judge_contact()
+
+    def _judge_contact(self) -> None:
+        for wheel in (self.left, self.right):
+            # One wheel that stands quite still is given time: it may be a cable, which a hub is slow to miss.
+            is_sure = wheel.model.travel or (self.left.loaded and self.right.loaded)
+            if wheel.stalled or (wheel.loaded and wheel.loaded_ms > (40 if is_sure else wheel.stall_ms)):
+                self.contact_ms = max(self.contact_ms, wheel.met_ms() - self._dt_ms, 1)
 
     def _control(self) -> None:
-        forward = self.forward
-        turn = self.turn
-        forward.change_mm_s = forward.wanted_mm_s - forward.speed_mm_s
-        turn.change_mm_s = turn.wanted_mm_s - turn.speed_mm_s
-        if forward.change_mm_s or turn.change_mm_s:
-            self._ramp()
-        left = self.left.demand(
-            forward.speed_mm_s + turn.speed_mm_s,
-            forward.change_mm_s + turn.change_mm_s,
-            forward.behind_um + turn.behind_um,
-        )
-        right = self.right.demand(
-            forward.speed_mm_s - turn.speed_mm_s,
-            forward.change_mm_s - turn.change_mm_s,
-            forward.behind_um - turn.behind_um,
-        )
-        forward.speed_mm_s += forward.change_mm_s
-        turn.speed_mm_s += turn.change_mm_s
-        if -self._limit <= left <= self._limit and -self._limit <= right <= self._limit:
-            self.left.power(left)
-            self.right.power(right)
+        forward = self.asked_mm_s - self.forward_mm_s
+        turn = self._asked_turn_mm_s - self.turn_mm_s
+        if self._asked_turn_mm_s or not self.asked_mm_s:
+            self._held_deg = None
         else:
-            self._give_way(left + right >> 1, left - right >> 1)
+            turn += self._turn_to_hold_mm_s()
+        if forward or turn:
+            self._ramp(forward, turn)
+        left = self.left.demand(self.forward_mm_s + self.turn_mm_s, self.frame_ms)
+        right = self.right.demand(self.forward_mm_s - self.turn_mm_s, self.frame_ms)
+        limit = self._power_pct * PER_PCT
+        if not (-limit <= left <= limit and -limit <= right <= limit):
+            # Both wheels give up as much as the one that lacks power, so that the heading holds.
+            over = max(abs(left), abs(right)) - limit
+            left = max(left - over, 0) if left > 0 else min(left + over, 0)
+            right = max(right - over, 0) if right > 0 else min(right + over, 0)
+        self.left.power(left, self._power_pct, self._dt_ms)
+        self.right.power(right, self._power_pct, self._dt_ms)
 
-    def _ramp(self) -> None:
-        """Both axes share one ramp, which limits each wheel and keeps the shape of a curve."""
-        forward = self.forward.change_mm_s
-        turn = self.turn.change_mm_s
+    def _turn_to_hold_mm_s(self) -> int:
+        if self._held_deg is None:
+            if not self.turn_mm_s:
+                self._held_deg = self._odometry.heading_deg(self._now)
+            return 0
+        off_mm = (self._held_deg - self._odometry.heading_deg(self._now)) * self.mm_per_deg
+        return round(_HOLD_PER_S * off_mm)
+
+    def _ramp(self, forward: int, turn: int) -> None:
+        """Both speeds share one ramp, which limits each wheel and keeps the shape of a curve."""
         wanted = (forward if forward > 0 else -forward) + (turn if turn > 0 else -turn)
-        allowed = self._ramp_mm_s2 * self.frame_ms // 1000
+        allowed = self._settings.ramp_mm_s2 * self.frame_ms // 1000
         if wanted > allowed:
-            share = ((turn if turn > 0 else -turn) * allowed + (wanted >> 1)) // wanted
-            self.turn.change_mm_s = share if turn > 0 else -share
-            self.forward.change_mm_s = allowed - share if forward > 0 else share - allowed
-
-    def _give_way(self, asked_forward: int, asked_turn: int) -> None:
-        """Keeps both duties within the limit. Speed gives way first, so that the heading holds.
-
-        The plan waits by as much as the motors were denied, so it never runs away from a blocked wheel.
-        """
-        turn = _within(asked_turn, self._limit)
-        forward = _within(asked_forward, self._limit - (turn if turn > 0 else -turn))
-        step_um = self.left.top_mm_s * self.frame_ms >> 4
-        self.forward.wait((asked_forward - forward), step_um)
-        self.turn.wait((asked_turn - turn), step_um)
-        self.left.power(forward + turn)
-        self.right.power(forward - turn)
-
-
-def _within(value: int, limit: int) -> int:
-    return limit if value > limit else -limit if value < -limit else value
+            turn = (turn * allowed + (wanted >> 1)) // wanted
+            forward = (forward * allowed + (wanted >> 1)) // wanted
+        self.forward_mm_s += forward
+        self.turn_mm_s += turn

@@ -3,6 +3,7 @@
 from micropython import const
 
 from lib.compat import atan2, sqrt
+from lib.control.profile import speed_for
 from lib.geometry import DEG_PER_RAD, wrap_deg
 
 TYPE_CHECKING = const(0)
@@ -11,12 +12,12 @@ if TYPE_CHECKING:
     from lib.robot import Robot
 
 FULL_SPEED = const(5000)  # mm/s: more than any robot has, so the power sets the speed
-TURN_PER_S = 5.0  # °/s for each degree off course
+_TURN_PER_S = 5.0  # °/s for each degree off course
 _STEER_MS = const(55)  # about this long between two decisions; the drive ramps in between
 _MOST_OFF_DEG = const(50)  # further off course than this, turn no faster
 _STOP_TO_TURN_DEG = const(65)  # and further than this, turn on the spot
 _BRAKING_SHARE = 0.7  # of the ramp; the rest is for steering
-_REACTION_S = 0.06  # from one decision to the next, in the longest frame too
+_REACTION_MS = const(100)  # from one decision to the next, in the longest frame too
 _LONGEST_STOP_S = 0.55  # with a gentle ramp, this limits the speed
 
 
@@ -26,7 +27,7 @@ class Steering:
         self.backward = backward
         self.x_mm, self.y_mm, self.heading_deg = robot.pose.now()  # as of the last decision
         self.elapsed_ms = 0  # in `follow`
-        self.braking_mm_s2 = _BRAKING_SHARE * robot.drive.braking_mm_s2(robot.settings.gentle_pct)
+        self.braking_mm_s2 = _BRAKING_SHARE * robot.drive.braking_mm_s2(robot.settings.cruise_pct)
         self.fastest_mm_s: float = self.braking_mm_s2 * _LONGEST_STOP_S
 
     def follow(self, decide: "Watch", longest_ms: int, every_ms: int = _STEER_MS) -> "Steps":
@@ -56,8 +57,8 @@ class Steering:
         return sqrt(x_mm * x_mm + y_mm * y_mm), atan2(y_mm, x_mm) * DEG_PER_RAD
 
     def stopping_speed_mm_s(self, room_mm: float) -> float:
-        room_mm -= _REACTION_S * self.robot.drive.forward.speed_mm_s
-        return sqrt(2 * self.braking_mm_s2 * room_mm) if room_mm > 0 else 0
+        speed_mm_s = speed_for(room_mm, self.robot.drive.forward_mm_s, self.braking_mm_s2, _REACTION_MS)
+        return speed_mm_s if speed_mm_s > 0 else 0
 
     def head(self, aim_deg: float, speed_mm_s: float, power_pct: int, bend_deg_mm: float = 0) -> None:
         """Sets off in that direction, whatever is there, slowing down for a sharp turn.
@@ -69,8 +70,8 @@ class Steering:
         off_deg = wrap_deg(aim_deg - self.heading_deg + (180 if self.backward else 0))
         size_deg = abs(off_deg)
         turn_mm_s = min(
-            TURN_PER_S * min(size_deg, _MOST_OFF_DEG) * drive.mm_per_deg,
-            sqrt(self.braking_mm_s2 * size_deg * drive.mm_per_deg),  # no more than can be lost in time
+            _TURN_PER_S * min(size_deg, _MOST_OFF_DEG) * drive.mm_per_deg,
+            speed_for(size_deg * drive.mm_per_deg, 0, self.braking_mm_s2, _STEER_MS),
             top_mm_s,
         )
         if size_deg < _STOP_TO_TURN_DEG:
@@ -85,6 +86,4 @@ class Steering:
             turn_per_forward = bend_deg_mm * drive.mm_per_deg
             speed_mm_s = min(speed_mm_s, top_mm_s / (1 + abs(turn_per_forward)))
             turn_mm_s += speed_mm_s * turn_per_forward
-        if not speed_mm_s and not drive.forward.speed_mm_s:
-            power_pct = self.robot.settings.gentle_pct  # so that a corner that catches is felt
         drive.go(-speed_mm_s if self.backward else speed_mm_s, turn_mm_s, power_pct)

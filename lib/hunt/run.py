@@ -65,7 +65,7 @@ class Run(Notes):
         """Slipping wheels feel nothing, but the sonar hears what the nose is pushing."""
         robot = self._robot
         sonar = robot.front_sonar
-        if sonar.distance_mm <= self._nose_reads_mm and robot.drive.forward.speed_mm_s > 0:
+        if sonar.distance_mm <= self._nose_reads_mm and robot.drive.forward_mm_s > 0:
             return sonar.is_blinded or sonar.distance_mm > BLIND_MM or robot.in_contact()
         return robot.in_contact()
 

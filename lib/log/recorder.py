@@ -154,7 +154,7 @@ class Recorder:
         drive = robot.drive
         eyes = robot.ir.eyes
         seen = eyes[0].sightings + (eyes[1].sightings + _DARK if len(eyes) > 1 else _DARK)
-        held = drive.left.stalled or drive.right.stalled
+        held = drive.contact_ms > 0
         if robot.gyro and robot.gyro.heading and robot.gyro.heading.slipping:
             held = True
         return (

@@ -2,34 +2,25 @@
 
 from micropython import const
 
-from lib.control.wheel import Wheel
+from lib.control.model import PER_PCT, MotorModel
+from lib.control.profile import speed_for
+from lib.control.servo import Servo
 from lib.device import Device, Unplugged
-from lib.geometry import DEG_PER_RAD, clamp
+from lib.geometry import clamp
 from lib.mission.arguments import MOST_DEG, check, check_power
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from typing import Any
-
     from lib.hints import Steps
     from lib.mission.session import Session
 
 _USUAL_PCT = const(75)
 _SPARE_MS = const(2000)  # allowed beyond three times what a move should take
-_THERE_MDEG = const(1500)
-_LEASH_MDEG = const(60000)  # the plan waits for an arm that is this far behind
-_PUSH_PER_MS = const(1)  # per mille of duty, added while a load holds the arm short of its goal
+_RAMP_DEG_S2 = const(6000)
+_TOP_DEG_S = const(1000)
+_LAG_MS = const(50)
+_STALL_MS = const(210)  # with the lag, longer than a hub takes to notice a pulled cable
 _LONGEST_SEARCH_MS = const(10000)  # for an end stop
-
-
-class _Shaft:
-    """To `Wheel`, the shaft is a wheel that rolls a mm for each degree. It learns the true speed and lag."""
-
-    ticks_per_turn = 360
-    wheel_speed_deg_s = 1000
-    motor_lag_ms = 60
-    nominal_mv = 8000
-    stall_ms = 260  # longer than a hub takes to notice a pulled cable
 
 
 class Attachment:
@@ -41,14 +32,13 @@ class Attachment:
         self._robot = robot = session.live()
         self._device = robot.devices[name] = Device(robot.hub, name, robot.settings.motors[name])
         robot.connect((name,))
-        shaft: "Any" = _Shaft
-        self._model = Wheel(2 * DEG_PER_RAD, shaft)
+        self._servo = Servo(MotorModel(_TOP_DEG_S, _LAG_MS), _STALL_MS)
         self._ticks = self._device.read()
         self._turned_deg = self._zero_deg = 0
         self._stepped_ms = robot.now_ms
         self._goal_deg: "int | None" = None  # None to run until it stalls
         self._meant_deg = 0.0  # the same, not rounded, so that small moves add up
-        self._plan_mdeg = self._speed_deg_s = self._power_pct = self._push = self._left_ms = 0
+        self._plan_deg_s = self._speed_deg_s = self._power_pct = self._left_ms = 0
         self._outcome = "done"  # empty while it moves
         robot.chores.append(self._step)
         robot.drive.on_pause.append(self._brake)
@@ -101,7 +91,7 @@ class Attachment:
         check("speed_deg_s", speed_deg_s, 10, 2000)
         power_pct = check_power(power_pct) or _USUAL_PCT
         self._meant_deg = goal_deg
-        likely_deg_s = min(speed_deg_s, _Shaft.wheel_speed_deg_s * power_pct / 100)
+        likely_deg_s = min(speed_deg_s, _TOP_DEG_S * power_pct / 100)
         longest_ms = round(3000 * abs(goal_deg - self._turned_deg) / likely_deg_s) + _SPARE_MS
         self._start(round(goal_deg), round(speed_deg_s), power_pct, longest_ms)
 
@@ -109,11 +99,10 @@ class Attachment:
         self._session.may_move()
         self._end("stopped")
         self._goal_deg = goal_deg
-        self._plan_mdeg = 1000 * self._turned_deg + self._model.coast_um
+        self._plan_deg_s = 0
         self._speed_deg_s = speed_deg_s
         self._power_pct = power_pct
         self._left_ms = longest_ms
-        self._push = 0
         self._outcome = ""
 
     def _log_start(self, call: str, argument: float) -> None:
@@ -132,7 +121,7 @@ class Attachment:
         self._outcome = outcome
         if outcome != "done":
             self._goal_deg = None
-        self._model.rest()
+        self._servo.restart()
         self._brake()
 
     def _brake(self) -> None:
@@ -147,55 +136,38 @@ class Attachment:
             return False
         dt_ms = min(robot.now_ms - self._stepped_ms, 250)
         self._stepped_ms = robot.now_ms
-        model = self._model
         try:
             ticks = self._device.read()
-            self._turned_deg += ticks - self._ticks
+            turned_deg = ticks - self._ticks
+            self._turned_deg += turned_deg
             self._ticks = ticks
-            rolled_mdeg = model.sense(self._turned_deg, dt_ms)
             if not self._outcome:
-                self._outcome = self._steer(rolled_mdeg, dt_ms)
+                self._outcome = self._steer(turned_deg, dt_ms)
                 if self._outcome:
                     self._end(self._outcome)
-                robot.hub.set_duty(self._name, model.duty_pct)
+                robot.hub.set_duty(self._name, self._servo.duty_pct)
         except (Unplugged, OSError):
             self._device.connected = False
             robot.connect((self._name,))
             self._ticks = self._device.reader()  # a motor that has just been opened may count from anywhere
-            model.lose_track()
+            self._servo.restart()
         return False
 
-    def _steer(self, rolled_mdeg: int, dt_ms: int) -> str:
-        """Sets the model's duty, or returns why the move has ended."""
-        model = self._model
-        limit_pct = model.limit_pct = abs(self._power_pct)
-        duty = 10 * self._power_pct
+    def _steer(self, turned_deg: int, dt_ms: int) -> str:
+        """Sets the servo's duty, or returns why the move has ended."""
+        servo = self._servo
+        servo.model.update(1000 * turned_deg, dt_ms)
+        duty = PER_PCT * self._power_pct
         self._left_ms -= dt_ms
         if self._goal_deg is not None:
             frame_ms = self._robot.drive.frame_ms
-            model.set_frame(frame_ms)
-            here_mdeg = 1000 * self._turned_deg
-            short_mdeg = 1000 * self._goal_deg - here_mdeg
-            within_mdeg = max(model.finest_um(), _THERE_MDEG)
-            if max(abs(short_mdeg), abs(short_mdeg - model.coast_um), abs(model.coast_um)) <= within_mdeg:
+            short_deg = self._goal_deg - self._turned_deg
+            if abs(short_deg) <= 1 and abs(turned_deg) <= 2 and abs(self._plan_deg_s) < 50:
                 return "done"
-            # The plan is of where the arm would come to rest, so it can stop dead and the arm not overshoot.
-            behind_mdeg = round(
-                clamp(self._plan_mdeg - here_mdeg - model.coast_um, -_LEASH_MDEG, _LEASH_MDEG)
-            )
-            behind_mdeg += model.coast_um
-            most_mdeg = self._speed_deg_s * frame_ms
-            step_mdeg = round(clamp(short_mdeg - behind_mdeg, -most_mdeg, most_mdeg))
-            self._plan_mdeg = here_mdeg + behind_mdeg + step_mdeg
-            speed = step_mdeg // frame_ms
-            duty = model.demand(speed, 0, behind_mdeg - speed * model.lag_ms)
-            if rolled_mdeg or abs(short_mdeg) <= within_mdeg:
-                self._push //= 2
-            else:
-                self._push += _PUSH_PER_MS * dt_ms
-            duty += self._push if duty > 0 else -self._push
-            duty = round(clamp(duty, -10 * limit_pct, 10 * limit_pct))
-        if model.stalled and abs(model.duty_pct) >= limit_pct:
-            return "stalled"
-        model.power(duty)
-        return "timed_out" if self._left_ms < 0 else ""
+            step = _RAMP_DEG_S2 * frame_ms // 1000
+            speed = speed_for(short_deg, self._plan_deg_s, 0.8 * _RAMP_DEG_S2, frame_ms)
+            speed = clamp(speed, -self._speed_deg_s, self._speed_deg_s)
+            self._plan_deg_s = round(clamp(speed, self._plan_deg_s - step, self._plan_deg_s + step))
+            duty = servo.demand(self._plan_deg_s, frame_ms)
+        servo.power(duty, abs(self._power_pct), dt_ms)
+        return "stalled" if servo.stalled else "timed_out" if self._left_ms < 0 else ""

@@ -2,13 +2,12 @@
 
 from micropython import const
 
-from lib.control.tracks import Track, moved, seen_from
-from lib.geometry import direction_deg, length, wrap_deg
-from lib.motions import come_to_rest, move, turn
+from lib.control.tracks import Piece, Stance, Track
+from lib.geometry import clamp, direction_deg, length, wrap_deg
+from lib.motions import finest_mm, move
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.control.tracks import Piece, Stance
     from lib.hints import Steps
     from lib.robot import Robot
 
@@ -20,30 +19,31 @@ _TRIES = const(4)
 class Course:
     """Its motions begin at rest, and end with "done" only when the robot has come to rest at `end`."""
 
-    def __init__(self, robot: "Robot", start: "Stance", power_pct: int = 0, speed_mm_s: float = 0):
+    def __init__(self, robot: "Robot", start: Stance, power_pct: int = 0, speed_mm_s: float = 0):
+        """The speed is that of the faster wheel on a turn or an arc."""
         self.robot = robot
         self.end = start
-        self._power_pct = power_pct or robot.settings.gentle_pct
-        self._speed_mm_s = speed_mm_s  # of the faster wheel on a turn or an arc; 0 for no limit
+        self._power_pct = power_pct
+        self._speed_mm_s = speed_mm_s
 
     def travel(self, forward_mm: float, angle_deg: float) -> "Steps":
         """A line, an arc or a turn on the spot."""
-        robot = self.robot
         start = self.end
-        self.end = moved(start, forward_mm, angle_deg)
-        outcome = (yield from self.face(start[2], _OFF_COURSE_DEG)) if forward_mm else "done"
-        if outcome != "done":
-            return outcome
-        here = robot.pose.now()
+        self.end = start.moved(forward_mm, angle_deg)
         if forward_mm:
-            forward_mm += seen_from(here, start[0], start[1])[0]
-        if angle_deg or not forward_mm:
-            turn_mm = (self.end[2] - here[2]) * robot.drive.mm_per_deg
-            steps = move(robot, forward_mm, turn_mm, self._power_pct, None, self._speed_mm_s)
+            outcome = yield from self._face(start.heading_deg, _OFF_COURSE_DEG)
+            if outcome != "done":
+                return outcome
+            forward_mm += self._here().sees(start.x_mm, start.y_mm)[0]
+        if not forward_mm:  # it takes back what earlier turns have crept
+            crept_mm = self._here().moved(0, angle_deg / 2).sees(start.x_mm, start.y_mm)[0]
+            steps = self._move(clamp(crept_mm, -1, 1), self.end.heading_deg - self._here().heading_deg)
+        elif angle_deg:
+            steps = self._move(forward_mm, self.end.heading_deg - self._here().heading_deg)
         else:
-            x_mm, y_mm, _ = moved(self.end, -forward_mm, 0)
-            line = (x_mm, y_mm, start[2] + (180 if forward_mm < 0 else 0), abs(forward_mm), 0)
-            steps = Track(robot, [line], forward_mm < 0, self._speed_mm_s, self._power_pct).drive()
+            start = self.end.moved(-forward_mm)
+            start.heading_deg += 180 if forward_mm < 0 else 0
+            steps = self._track([Piece(start, abs(forward_mm))], forward_mm < 0)
         outcome = yield from steps
         return (
             (yield from self.make_sure(0 if forward_mm else _OFF_LINE_MM)) if outcome == "done" else outcome
@@ -51,44 +51,51 @@ class Course:
 
     def follow(self, pieces: "list[Piece]", backward: bool) -> "Steps":
         """Turns the shorter way to the start of that track, and drives along it."""
-        last = pieces[-1]
-        heading_deg = self.end[2] + wrap_deg(pieces[0][2] + (180 if backward else 0) - self.end[2])
-        x_mm, y_mm, _ = moved(last[:3], last[3], 0)
-        self.end = x_mm, y_mm, heading_deg + last[2] - pieces[0][2]
-        outcome = yield from self.face(heading_deg, _OFF_COURSE_DEG)
+        first_deg = pieces[0].start.heading_deg
+        heading_deg = self.end.heading_deg
+        heading_deg += wrap_deg(first_deg + (180 if backward else 0) - heading_deg)
+        self.end = pieces[-1].at(pieces[-1].length_mm)
+        self.end.heading_deg += heading_deg - first_deg
+        outcome = yield from self._face(heading_deg, _OFF_COURSE_DEG)
         if outcome == "done":
-            outcome = yield from Track(
-                self.robot, pieces, backward, self._speed_mm_s, self._power_pct
-            ).drive()
+            outcome = yield from self._track(pieces, backward)
         return (yield from self.make_sure(0)) if outcome == "done" else outcome
 
-    def face(self, heading_deg: float, within_deg: float = 0) -> "Steps":
-        off_deg = heading_deg - self.robot.pose.now()[2]
-        if abs(off_deg) <= within_deg:
-            return "done"
-        return (yield from turn(self.robot, off_deg))
-
     def make_sure(self, short_mm: float) -> "Steps":
-        """Waits for the wheels to stop, and makes good what is left. It may stay `short_mm` short."""
-        robot = self.robot
-        drive = robot.drive
-        for tried in range(_TRIES):
-            yield from come_to_rest(robot)
-            here = robot.pose.now()
-            ahead_mm, right_mm = seen_from(here, self.end[0], self.end[1])
-            turn_mm = (self.end[2] - here[2]) * drive.mm_per_deg
-            within_mm = drive.finest_um() * (1.2 + 0.4 * tried) / 1000
+        """Holds the pose against `end`, and makes good what is left. It may stay `short_mm` short."""
+        end = self.end
+        within_mm = 3 * finest_mm(self.robot)
+        for _ in range(_TRIES):
+            here = self._here()
+            ahead_mm, right_mm = here.sees(end.x_mm, end.y_mm)
+            off_deg = end.heading_deg - here.heading_deg
             if abs(right_mm) > _OFF_LINE_MM + within_mm:
                 way = -1 if ahead_mm < 0 else 1
-                outcome = yield from turn(robot, direction_deg(way * ahead_mm, way * right_mm))
+                outcome = yield from self._move(0, direction_deg(way * ahead_mm, way * right_mm))
                 if outcome == "done":
-                    outcome = yield from move(robot, way * length(ahead_mm, right_mm), 0)
+                    outcome = yield from self._move(way * length(ahead_mm, right_mm), 0)
                 if outcome == "done":
-                    outcome = yield from self.face(self.end[2])
-            elif abs(ahead_mm) > short_mm + within_mm or abs(turn_mm) > within_mm:
-                outcome = yield from move(robot, ahead_mm, turn_mm)
+                    outcome = yield from self._face(end.heading_deg, 0)
+            elif (
+                abs(ahead_mm) > short_mm + within_mm or abs(off_deg) * self.robot.drive.mm_per_deg > within_mm
+            ):
+                outcome = yield from self._move(ahead_mm, off_deg)
             else:
                 return "done"
             if outcome != "done":
                 return outcome
         return "timed_out"
+
+    def _here(self) -> Stance:
+        return Stance(*self.robot.pose.now())
+
+    def _face(self, heading_deg: float, within_deg: float) -> "Steps":
+        off_deg = heading_deg - self._here().heading_deg
+        return (yield from self._move(0, off_deg)) if abs(off_deg) > within_deg else "done"
+
+    def _move(self, forward_mm: float, angle_deg: float) -> "Steps":
+        turn_mm = angle_deg * self.robot.drive.mm_per_deg
+        return move(self.robot, forward_mm, turn_mm, self._power_pct, None, self._speed_mm_s)
+
+    def _track(self, pieces: "list[Piece]", backward: bool) -> "Steps":
+        return Track(self.robot, pieces, backward, self._power_pct, self._speed_mm_s).drive()

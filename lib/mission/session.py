@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Generator
     from typing import Any, TypeVar
 
-    from lib.control.tracks import Stance
     from lib.hints import Hub, Settings, Steps, Work
     from lib.mission.course import Course
 
+    Posed = tuple[float, float, float]  # x_mm, y_mm and heading_deg
     Result = TypeVar("Result")
     Until = Callable[[], object] | None
 
@@ -34,7 +34,7 @@ class Session:
         self._settings = settings
         self._lines: "list[str]" = []
         self._robot: "Robot | None" = None
-        self._meant: "Stance | None" = None  # where the last move was meant to end, if it was done
+        self._meant: "Posed | None" = None  # where the last move was meant to end, if it was done
         self._rolling = False  # the program has left the wheels turning
         self._asking = False  # within its `until`
         self._guards = (self._stop_on_button,)
@@ -184,7 +184,7 @@ class Session:
     def declare(self, *parts: "float | None") -> None:
         """Sets x_mm, y_mm and heading_deg, but for those that are None."""
 
-        def mended(old: "Stance") -> "Any":
+        def mended(old: "Posed") -> "Any":
             return tuple([was if part is None else part for was, part in zip(old, parts)])
 
         pose = self.tick().pose
@@ -210,7 +210,7 @@ class Session:
 
     # Moves.
 
-    def origin(self) -> "Stance":
+    def origin(self) -> "Posed":
         """Where the next move is measured from. While rolling, that is the pose that the program last saw."""
         robot = self.live()
         if self._hub.clock_ms() - robot.now_ms > _STALE_MS:
@@ -234,7 +234,7 @@ class Session:
         self._meant = None
         outcome = robot.play(self._moving(steps, timeout_ms, until), self._guards)
         if course and outcome == "done":
-            self._meant = course.end  # and it has made sure that the robot is at rest there
+            self._meant = course.end.pose()  # and it has made sure that the robot is at rest there
         else:
             robot.play(self._resting(), self._guards)
         self.log.end(outcome)

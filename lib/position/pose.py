@@ -84,6 +84,12 @@ class Pose:
         self._x_mm -= snapshot.x * self._cosine_mm - snapshot.y * self._sine_mm
         self._y_mm -= snapshot.x * self._sine_mm + snapshot.y * self._cosine_mm
 
+    def take_back(self, snapshot: "Snapshot", keeps_heading: bool) -> None:
+        """All that the wheels have counted since then was slip. A gyro's heading is worth keeping."""
+        x_mm, y_mm, heading_deg = self.at(snapshot)
+        self.reset(x_mm, y_mm, self.now()[2] if keeps_heading else heading_deg)
+        self.reset_distance(self.odometry.distance_mm(snapshot) + self._distance_offset_mm)
+
     def _set_offset(self, x_mm: float, y_mm: float, turned_deg: float) -> None:
         self._x_mm = x_mm
         self._y_mm = y_mm

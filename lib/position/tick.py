@@ -31,6 +31,7 @@ class Tick:
         self._slow_encoders = slow_encoders  # so the tick after a change can bring none
         self._no_news = self._lit = False
         self._left_count = self._right_count = 0
+        self.counted_ms = 0  # when a count last changed
         self.counting = False  # both motors answer
 
     def stop_counting(self) -> None:
@@ -56,6 +57,7 @@ class Tick:
                 self._update(left - self._left_count, right - self._right_count)
                 self._left_count = left
                 self._right_count = right
+                self.counted_ms = now_ms
                 self._no_news = self._slow_encoders
         if self._receivers is not None and self._receivers.connected:
             read = self._receivers.reader

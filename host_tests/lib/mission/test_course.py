@@ -68,11 +68,32 @@ def test_a_rolling_robot_goes_back_to_where_it_was_asked_to_stay():
     assert rover.pose() == pytest.approx((0, 0, 0), abs=5)
 
 
-def test_a_speed_within_the_gentle_powers_reach_keeps_to_that_power():
-    bench = bench_of("prime")
-    wheel, duties_pct = bench.world.chassis.left, []
-    bench.rover.straight(300, speed_mm_s=200, until=lambda: duties_pct.append(wheel.duty_pct))
-    assert 35 < max(duties_pct) <= 48
+def test_set_speeds_serves_later_moves_that_give_none():
+    rover = bench_of("prime").rover
+
+    def seconds(call, *arguments):
+        began_ms = rover.clock_ms()
+        assert call(*arguments) == "done"
+        return (rover.clock_ms() - began_ms) / 1000
+
+    rover.set_speeds(100, 45)
+    rover.set_speeds(speed_deg_s=90)
+    taken = [seconds(rover.straight, 100), seconds(rover.turn, 90), seconds(rover.turn, 90, 180)]
+    assert taken == pytest.approx([1.15, 1.15, 0.7], abs=0.1)
+
+
+def test_drive_holds_its_speeds_and_its_heading_until_a_motion():
+    bench = bench_of("prime", STANDARD)
+    rover, chassis = bench.rover, bench.world.chassis
+    start_deg = chassis.pose()[2]
+    rover.drive(-200)
+    bench.world.knock(20)
+    rover.wait(1500)
+    assert (chassis.left.speed_mm_s, chassis.pose()[2]) == pytest.approx((-200, start_deg), abs=8)
+    rover.drive(5000, 900)  # too fast, so it keeps the curve
+    rover.wait(1000)
+    assert chassis.right.speed_mm_s / chassis.left.speed_mm_s == pytest.approx(0.7, abs=0.03)
+    assert rover.straight(10) == "done" and not chassis.left.duty_pct
 
 
 def test_done_means_there_even_with_friction_that_is_not_yet_learnt():

@@ -141,7 +141,7 @@ def test_the_command_picks_checks_by_name(words, names):
 
 def test_the_command_exits_with_1_on_a_failure_and_marks_it(tmp_path):
     level = tmp_path / "stiff.toml"
-    level.write_text('extends = "ideal"\nfriction_duty_pct = 60\n')
+    level.write_text('extends = "ideal"\nfriction_duty_pct = 100\n')
     ran = check("straight", "--level", str(level))
     assert ran.exit_code == 1
     assert "FAIL  motions > straight" in ran.stdout and "! forward: 0.0 mm" in ran.stdout

@@ -127,7 +127,7 @@ class Pilot(Steering):
             # Whatever the map says, never run into what the sonar hears.
             sonar = self.robot.front_sonar
             room_mm = sonar.distance_mm + sonar.mount[0] - self.robot.settings.nose_mm - _SONAR_ROOM_MM
-            room_mm -= self.robot.drive.forward.speed_mm_s * sonar.refresh_ms // 500  # the median is that old
+            room_mm -= self.robot.drive.forward_mm_s * sonar.refresh_ms // 500  # the median is that old
             speed_mm_s = min(speed_mm_s, _CREEP_MM_S + self.stopping_speed_mm_s(room_mm))
         self.head(aim_deg, speed_mm_s, self.robot.settings.cruise_pct, self._bend_deg_mm(near, aim_deg))
 

@@ -38,7 +38,7 @@ class Toucher(Steering):
         self.gap_mm = distance_mm - self._nose_mm
         last_mm, last_ms, last_mm_s = self._last
         driven_mm = robot.pose.distance_mm()
-        self._last = (driven_mm, self.elapsed_ms, robot.drive.forward.speed_mm_s)
+        self._last = (driven_mm, self.elapsed_ms, robot.drive.forward_mm_s)
         asked_mm = min(last_mm_s, self._last[2]) * (self.elapsed_ms - last_ms) / 1000
         has_slowed = last_mm_s >= _TOUCH_MM_S - 10 and driven_mm - last_mm < _SLOWED_SHARE * asked_mm
         return (

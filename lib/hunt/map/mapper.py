@@ -53,9 +53,9 @@ class Mapper:
         """Once a frame."""
         robot = self._robot
         if self.front.count != robot.front_sonar.count and self.front.has_news():
-            self.front.take_reading(robot.now_ms, robot.drive.forward.speed_mm_s, robot.left_sonar)
+            self.front.take_reading(robot.now_ms, robot.drive.forward_mm_s, robot.left_sonar)
         if self.left.count != robot.left_sonar.count and self.left.has_news():
-            self.left.take_reading(robot.now_ms, robot.drive.forward.speed_mm_s, robot.front_sonar)
+            self.left.take_reading(robot.now_ms, robot.drive.forward_mm_s, robot.front_sonar)
         if self._looks != robot.ir.count and not self._lights:
             self._looks = robot.ir.count
             self._lights = self._sightings.reads(robot.now_ms, len(self._jobs) >= _BACKLOG)

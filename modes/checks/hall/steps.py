@@ -22,7 +22,7 @@ _HAND_AWAY_MS = const(500)
 _GRIP_MS_PER_PCT = const(60)
 _HARDEST_PUSH_PCT = const(80)
 _SLIPPED_MM = const(25)  # more than the gap, the backlash and the tyres' give together
-_STANDS_MS = const(60)
+_STANDS_MS = const(100)
 _FRICTION_STEP_MS = const(180)
 _MOST_FRICTION_PCT = const(40)
 _SWEPT_FROM_MM = const(300)  # near enough to echo at the beam's very edge
@@ -53,7 +53,7 @@ def grip(robot: "Robot", run: "HallNotes") -> "Steps":
     while duty_pct < _HARDEST_PUSH_PCT:
         yield None
         travel_mm = robot.pose.distance_mm()
-        if travel_mm - last_mm > 1:
+        if travel_mm != last_mm:
             last_mm, moved_ms = travel_mm, robot.now_ms
         elif robot.now_ms - moved_ms >= _STANDS_MS:
             stood_mm, stood_pct = travel_mm, duty_pct

@@ -129,10 +129,15 @@ class Sensors(Table):
 
 class Speeds(Table):
     cruise_pct: int = setting(100, 30, 100, "Duty on open floor")
-    gentle_pct: int = setting(48, 25, 50, "Duty where a touch is likely. Above 50, wheels slip and hide it")
+    gentle_pct: int = setting(
+        48, 25, 50, "Of top speed, for a move that gives none; and the duty for a touch"
+    )
     scan_deg_s: int = setting(150, 30, 200, "Spin rate in a scan: a post must echo several times")
     ramp_mm_s2: int = setting(2000, 300, 4000, "Most a wheel may accelerate; real tyres slip above 2000")
     stall_ms: int = setting(100, 60, 1000, "A driven wheel that stands still this long has hit something")
+    contact_load_pct: int = setting(
+        5, 3, 100, "More duty than this, spent on a load, is contact. Raise it to push heavy things"
+    )
 
 
 class Contest(Table):

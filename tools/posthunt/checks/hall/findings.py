@@ -116,7 +116,7 @@ def _speed_and_lag(measured: Mapping[str, int], setup: Setup) -> tuple[Told, Tol
 
 def _friction(measured: Mapping[str, int]) -> Told:
     if "friction_pct" in measured:
-        return measured["friction_pct"] - 0.5  # they stood at one point less
+        return measured["friction_pct"] - 1.5  # it takes a point more than friction for a tick to show
     return "the wheels did not turn at 38 % duty" if "floor_cpct" in measured else None
 
 

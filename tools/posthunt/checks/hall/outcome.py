@@ -54,6 +54,8 @@ def level_text(findings: Findings, changes: Changes) -> str:
     for key, setting in (("motor_speed_pct", "wheel_speed_deg_s"), ("motor_lag_pct", "motor_lag_ms")):
         if (value := findings.value(setting)) is not None:
             values[key] = 100 * value / changes["drive"][setting]
+    if "motor_speed_pct" in values:
+        values["battery_sag_pct"] = 0  # the sprint was at full duty, so its speed has the sag in it
     for key in ("friction_duty_pct", "grip_duty_pct", "floor_pct", "line_pct"):
         if (value := findings.value(key)) is not None:
             values[key] = value

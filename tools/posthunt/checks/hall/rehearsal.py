@@ -59,8 +59,9 @@ class Rehearsal:
         truth = self.world.truth
         drive = truth.drive
         charge = 1000 * drive.battery_v / self.world.robot.drive.nominal_mv
+        sagged = 1 - 100 * drive.sag_share / (100 - drive.friction_duty_pct)
         figures = {
-            "wheel_speed_deg_s": mean([drive.left.speed_deg_s, drive.right.speed_deg_s]) / charge,
+            "wheel_speed_deg_s": mean([drive.left.speed_deg_s, drive.right.speed_deg_s]) * sagged / charge,
             "motor_lag_ms": drive.lag_ms,
             "friction_duty_pct": drive.friction_duty_pct,
             "grip_duty_pct": drive.grip_duty_pct,
