@@ -65,7 +65,7 @@ def test_false_claims_are_no_commoner_than_stated():
 @pytest.mark.parametrize("count", [7, 12, 30, 250])
 def test_the_change_in_time_agrees_with_scipy_and_with_a_full_list(count):
     changes_s = np.random.default_rng(count).normal(0, 100, count).round(3)
-    change = change_in_time_s(changes_s)
+    change = change_in_time_s(changes_s, 0.025)
     means_s = [(a + b) / 2 for a, b in combinations_with_replacement(changes_s, 2)]
     assert change.estimate == pytest.approx(np.median(means_s))
     for end_s, outward in zip(change.interval, (-1, 1), strict=True):
@@ -77,7 +77,7 @@ def test_the_change_in_time_agrees_with_scipy_and_with_a_full_list(count):
     ("mended", "broken", "differs"), [(0, 0, False), (6, 0, False), (7, 0, True), (2, 14, True)]
 )
 def test_only_seeds_that_went_differently_speak_of_clean_runs(mended, broken, differs):
-    change = change_in_share_pct(mended, broken, 50)
+    change = change_in_share_pct(mended, broken, 50, 0.025)
     assert (change.estimate, change.more_than_chance) == (2 * (mended - broken), differs)
     assert change.interval[0] < change.estimate < change.interval[1]
 
@@ -108,3 +108,26 @@ def test_campaigns_with_no_clean_pair_have_no_time():
 def test_bad_input_gets_one_line(second, words):
     result = told(campaign([1]), second)
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1) and words in result.stderr
+
+
+def test_a_task_that_is_met_more_often_gains_points_though_most_seeds_score_alike():
+    def matches(met):
+        runs = campaign([None] * 40)["results"]
+        scores = [
+            {"points": 30 + 20 * (run["seed"] < met), "missed": ["lever"] * (run["seed"] >= met)}
+            for run in runs
+        ]
+        return {
+            "results": [run | score for run, score in zip(runs, scores, strict=True)],
+            "tasks": {"lever": met},
+        }
+
+    found = json.loads(told(matches(30), matches(38), "--json").stdout)
+    assert (found["mean_points"], found["points_change"], found["differs"]) == ([45, 49], 4, True)
+    assert found["points_interval"] == pytest.approx([0.8, 7.2], abs=0.05)
+    assert (
+        "B loses points, by more than chance.\n  lever: met 38 times in A, 30"
+        in told(matches(38), matches(30)).stdout
+    )
+    assert not json.loads(told(matches(30), matches(36), "--json").stdout)["differs"]  # 1 in 32, by luck
+    assert "Points" not in told(matches(30), campaign([1])).stdout

@@ -51,7 +51,7 @@ def test_each_seeds_result_is_that_of_sim_and_the_long_straight_is_blamed():
     assert [(row["line"], row["call"]) for row in summary["failures_begin"]] == [("6", "straight(900)")]
     for row in summary["results"][:2]:
         run = json.loads(posthunt(f"sim table.toml {FLAGS} --json --seed {row['seed']}").stdout)
-        assert {key: run[key] for key in row.keys() - {"seed", "time_s"}}.items() <= row.items()
+        assert {key: run[key] for key in row.keys() - {"seed", "time_s", "missed"}}.items() <= row.items()
         assert row["time_s"] == run["duration_s"]
 
 

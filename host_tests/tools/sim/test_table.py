@@ -24,6 +24,9 @@ START = "[start]\nx_mm = 300\ny_mm = 500\n"
 BOX = "[[box]]\nx_mm = 1000\ny_mm = 500\nlength_mm = 200\nwidth_mm = 300\n"
 LINE = "[[line]]\npoints_mm = [[400, 800], [1500, 800], [1800, 500]]\nwidth_mm = 20\nreflection_pct = 5\n"
 GOAL = "[goal]\nx_mm = 250\ny_mm = 800\nwithin_mm = 15\n"
+LAUNCH = "[[launch]]\nx_mm = 400\ny_mm = 500\n"
+OBJECT = '[[object]]\nname = "can"\nx_mm = 1000\ny_mm = 500\ndiameter_mm = 50\n'
+TASK, PLACE = '[[task]]\nname = "job"\n', "x_mm = 5\ny_mm = 5\nwithin_mm = 5\n"
 POST = "[[post]]\nnumber = 1\nx_mm = 1500\ny_mm = 500\nfacing_deg = 180\n"
 
 
@@ -159,6 +162,37 @@ def test_a_mat_is_stretched_over_the_floor(table, tmp_path, saved_as):
     assert [reads(world, *place) for place in places] == approx([100, 20, 100, 60, 100, 100], abs=2)
 
 
+def test_a_mat_has_its_own_place_and_its_colours(table, tmp_path):
+    picture = Image.new("RGB", (200, 100), "white")
+    picture.paste((200, 30, 30), (100, 0, 200, 50))
+    picture.save(tmp_path / "mat.png")
+    world = table('image = "mat.png"\nimage_mm = [400, 200, 1600, 800]\nreflection_pct = 5')
+    places = [(390, 300), (410, 300), (1010, 300), (1010, 510), (1010, 190)]
+    assert [(reads(world, *place), world.floor.colour(world.chassis)) for place in places] == [
+        *((5, "black"), (100, "white"), (32, "red"), (100, "white"), (5, "black"))
+    ]
+
+
+def test_a_portrait_picture_is_not_stretched_over_a_landscape_floor(table, tmp_path):
+    Image.new("RGB", (100, 200)).save(tmp_path / "mat.png")
+    with pytest.raises(BadInput, match=r"floor\.image = 'mat\.png': is portrait, .* rotate it"):
+        table('image = "mat.png"')
+    assert table('image = "mat.png"\nimage_mm = [0, 0, 500, 1000]')
+
+
+@pytest.mark.parametrize("colour", ["black", "white", "red", "yellow", "green", "Blue"])
+def test_a_patch_and_a_line_keep_their_colours_name_under_each_runs_lighting(table, colour):
+    patch = BOX.replace("box", "patch") + f'heading_deg = 90\ncolour = "{colour}"\n'
+    values = []
+    for seed in range(10):
+        world = table(rest=patch + LINE + f'colour = "{colour}"', level="standard", seed=seed)
+        for place in ((1140, 500), (900, 800)):
+            reads(world, *place)
+            assert world.floor.colour(world.chassis) == colour.lower()
+        values.append(np.mean([world.floor.hsv(world.chassis)[2] for _ in range(50)]))
+    assert 1.08 < max(values) / min(values) < 1.4
+
+
 def png_header(width, height):
     chunks = [b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0), b"IDAT"]
     return b"\x89PNG\r\n\x1a\n" + b"".join(
@@ -205,6 +239,23 @@ def test_a_mat_that_is_too_large_or_no_picture_is_refused(table, tmp_path, monke
         ({"rest": GOAL + "heading_deg = 90"}, "goal: heading_deg and within_deg go together"),
         ({"rest": GOAL.replace("250", "2500")}, "goal.x_mm = 2500: outside"),
         ({"rest": '[[motor]]\nname = "claw"'}, r"motor\[1\].name = 'claw': the robot file"),
+        ({"floor": "image_mm = [0, 0, 9, 9]"}, "floor: image_mm needs an image"),
+        ({"floor": 'image = "a"\nimage_mm = [0, 900, 0, 900]'}, r"image_mm should be \[least x, least y"),
+        ({"rest": LAUNCH}, r"start: differs from launch\[1\]"),
+        ({"start": LAUNCH + LAUNCH.replace("400", "850") + BOX}, r"launch\[2\]: .* into box\[1\]"),
+        ({"start": LAUNCH + 'buttons = ["up"]'}, r"launch\[1\].buttons\[1\]: no button is called 'up'"),
+        ({"rest": BOX + OBJECT}, r"object\[1\]: x_mm and y_mm overlap box\[1\]"),
+        ({"rest": OBJECT.replace("1000", "1990")}, r"object\[1\]: .* overlap the wall at x = 2000"),
+        ({"rest": OBJECT + "length_mm = 20\nwidth_mm = 20"}, r"object\[1\]: give either"),
+        ({"rest": OBJECT * 201}, "object: at most 200"),
+        ({"rest": OBJECT + BOX + 'name = "can"'}, r"object\[1\].name = 'can': is given twice"),
+        ({"rest": LINE + 'colour = "mauve"'}, r"line\[1\].colour: should be one of black"),
+        ({"rest": TASK}, r"task\[1\]: give x_mm, y_mm and within_mm, or else avoid"),
+        ({"rest": TASK + "x_mm = 5"}, r"task\[1\]: x_mm, y_mm and within_mm go together"),
+        ({"rest": TASK + 'avoid = "can"'}, r"task\[1\].avoid = 'can': no box or object has that name"),
+        ({"rest": TASK + PLACE + 'avoid = "can"'}, "avoid is a task by itself: leave out within_mm"),
+        ({"rest": TASK + PLACE + 'motor = "arm"'}, "motor and motor_deg go together"),
+        ({"rest": TASK + PLACE + 'motor = "B"\nmotor_deg = 9'}, r"task\[1\].motor = 'b': the robot file"),
         ({"rest": '[[motor]]\nname = "arm"\n' * 2}, r"motor\[2\].name = 'arm': is given twice"),
     ],
 )

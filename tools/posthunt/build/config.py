@@ -55,7 +55,7 @@ def config_source(robot: RobotSpec) -> str:
         for name, value in table:
             if name == "order":
                 lines.append(f"    order = {[] if value == 'any' else value}  # empty for any order")
-            else:
+            elif name != "parts":  # which only the simulator needs
                 lines.append(f"    {name} = {_literal(value)}")
     return "\n".join(lines) + "\n"
 

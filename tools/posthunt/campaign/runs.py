@@ -2,6 +2,7 @@
 
 import io
 import math
+import signal
 import statistics
 import time
 from collections import defaultdict
@@ -18,9 +19,11 @@ from scipy.stats import binom, binomtest
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import Level
 from posthunt.inputs.settings import RobotSpec
+from posthunt.runlog.reader import parse_log
 from posthunt.sim.probe import Pose
 from posthunt.sim.recording import PlayedMove, Recording
 from posthunt.sim.result import pose_keys
+from posthunt.sim.scorecard import Miss, misses
 from posthunt.sim.simulation import Simulation
 
 
@@ -35,6 +38,9 @@ class Outcome(NamedTuple):
     end: Pose = (0, 0, 0)
     moves: Sequence[PlayedMove] = ()
     path: Sequence[tuple[float, float]] = ()
+    points: int = 0
+    misses: Sequence[Miss] = ()
+    to_spare_s: float = 0
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,8 @@ class Campaign:
         simulation.attend(self.buttons)
         with redirect_stdout(io.StringIO()):  # a program's print(), a hundred times over
             result = simulation.run(self.program)
+        content = recording.log(result) if recording else None
+        log = parse_log(content, "the run's log") if content else None
         return Outcome(
             seed=seed,
             cause=result.cause,
@@ -63,14 +71,18 @@ class Campaign:
             cpu_s=time.process_time() - began_s,
             end=result.end,
             moves=recording.moves if recording else (),
-            path=[sample.true[:2] for sample in result.samples] if seed in self.seeds_to_draw else (),
+            path=result.driven() if seed in self.seeds_to_draw else (),
+            points=result.points,
+            misses=misses(result, log),
+            to_spare_s=result.time_to_spare_s,
         )
 
     def play_all(self, seeds: Sequence[int], jobs: int | None) -> Iterator[Outcome]:
         if jobs == 1:
             yield from map(self.play, seeds)
             return
-        with ProcessPoolExecutor(jobs) as pool:
+        ignoring = (signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for this process to deal with
+        with ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignoring) as pool:
             yield from pool.map(self.play, seeds)
 
 
@@ -121,7 +133,15 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "failed_seeds": [outcome.seed for outcome in outcomes if outcome.cause],
         "failures": dict(sorted(causes.items(), key=lambda cause: -len(cause[1]))),
         "results": [
-            {"seed": o.seed, "clean": not o.cause, "cause": o.cause, "time_s": o.time_s} | pose_keys(o.end)
+            {
+                "seed": o.seed,
+                "clean": not o.cause,
+                "cause": o.cause,
+                "time_s": o.time_s,
+                "points": o.points,
+                "missed": [miss.task for miss in o.misses],
+            }
+            | pose_keys(o.end)
             for o in outcomes
         ],
     }

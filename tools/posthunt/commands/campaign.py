@@ -54,6 +54,7 @@ def command(
     from rich.progress import track
 
     from posthunt.campaign.missions import spread_of_ends, where_failures_begin
+    from posthunt.campaign.points import points_in_words, points_keys
     from posthunt.campaign.runs import Campaign, summarise
 
     robot = robot.changed("contest", strategy=strategy)
@@ -66,36 +67,52 @@ def command(
     campaign = Campaign(robot, level, arena, program, buttons, seeds[: _MOST_PATHS if picture else 0])
     console = Console(stderr=True)
     played = campaign.play_all(seeds, jobs)
-    outcomes = list(
-        track(played, "Playing", runs, console=console, transient=True, disable=not console.is_terminal)
-    )
+    outcomes = []
+    try:
+        for outcome in track(
+            played, "Playing", runs, console=console, transient=True, disable=not console.is_terminal
+        ):
+            outcomes.append(outcome)
+    except KeyboardInterrupt:
+        if not outcomes:
+            raise
+        click.echo(f"Stopped after {len(outcomes)} of {runs} runs, which are reported.", err=True)
+    is_whole = len(outcomes) == runs
 
-    goal = arena.goal if arena else None
+    goal, tasks = (arena.goal, arena.task) if arena else (None, [])
     name = program.name if program else robot.contest.strategy
     setup = {"plays": name, "robot": robot.extends, "level": level.extends}
     summary = summarise(outcomes) | {"setup": setup | {"arena": arena_file and arena_file.name}}
+    summary |= points_keys(outcomes, tasks) | {"interrupted": not is_whole}
     if program:
         summary["ends"] = spread_of_ends(outcomes, goal)
         summary["failures_begin"] = where_failures_begin(outcomes, goal)
-    title = f"{name} on {robot.extends} at {playing.level_name(level)}, seeds {seeds[0]} to {seeds[-1]}"
-    click.echo(json.dumps(summary) if as_json else "\n".join([title, *_in_words(summary, goal)]))
+    title = (
+        f"{name} on {robot.extends} at {playing.level_name(level)}, seeds {seeds[0]} to {outcomes[-1].seed}"
+    )
+    click.echo(
+        json.dumps(summary)
+        if as_json
+        else "\n".join([title, *_in_words(summary, goal, points_in_words(outcomes, tasks))])
+    )
     if out:
         outputs.write(out, outputs.CAMPAIGN, json.dumps(summary) + "\n")
         click.echo(f"Results: {out}", err=as_json)
     if picture:
         from posthunt.campaign.paths_picture import save_paths
 
-        title += f"\nClean: {summary['clean']} of {runs}"
+        title += f"\nClean: {summary['clean']} of {len(outcomes)}"
         save_paths(outcomes, arena or Arena(), robot.contest, title, picture)
         click.echo(f"Picture: {picture}", err=as_json)
-    raise SystemExit(1 if summary["failed_seeds"] else 0)
+    raise SystemExit(0 if is_whole and not summary["failed_seeds"] else 1)
 
 
-def _in_words(summary: dict[str, Any], goal: Goal | None) -> list[str]:
+def _in_words(summary: dict[str, Any], goal: Goal | None, points: list[str]) -> list[str]:
     low, high = summary["clean_interval_pct"]
     lines = [
         f"Clean: {summary['clean']} of {summary['runs']}, {100 * summary['clean'] / summary['runs']:.1f} %"
         f" (95 % interval {low} to {high})",
+        *points,
         f"Runs with a foul or an exit from the arena: {summary['fouls_or_exits']}",
     ]
     if summary["median_time_s"]:
@@ -106,7 +123,7 @@ def _in_words(summary: dict[str, Any], goal: Goal | None) -> list[str]:
         lines.append(
             f"Lower bound: {bound_s} s, so the time is {summary['median_time_s'] / bound_s:.1f} × the bound"
         )
-    if "ends" in summary:
+    if "ends" in summary and (goal or not points):  # a match ends at home, however it went
         lines += _ends_in_words(summary["ends"], goal)
     lines.append(f"Simulated at {summary['times_real_time']:.0f} × real time on one core")
     for cause, seeds in summary["failures"].items():

@@ -26,10 +26,23 @@ def command(first_file: Path, second_file: Path, as_json: bool) -> None:
         click.echo(f"{letter}: {path}" + (f" ({setup})" if setup else ""))
     left_out = f"; {found['unpaired']} that only one has are left out" if found["unpaired"] else ""
     click.echo(f"Paired: {found['pairs']} seeds{left_out}")
-    click.echo("\n".join([*_clean_in_words(found), *_time_in_words(found)]))
+    click.echo("\n".join([*_points_in_words(found), *_clean_in_words(found), *_time_in_words(found)]))
     click.echo(
         f"Where nothing has changed, at most {found['false_claims_pct']} % of comparisons claim a difference."
     )
+
+
+def _points_in_words(found: dict[str, Any]) -> list[str]:
+    if not found["mean_points"]:
+        return []
+    ends, change = found["points_interval"], found["points_change"]
+    interval = f"{ends[0]:+.1f} to {ends[1]:+.1f}" if ends else "too few for an interval"
+    return [
+        "Points: mean {:.1f} in A, {:.1f} in B: ".format(*found["mean_points"])
+        + f"{change:+.1f} ({interval})",
+        _verdict(found["points_differs"], f"B {'gains' if change > 0 else 'loses'} points"),
+        *(f"  {name}: met {a} times in A, {b} in B" for name, (a, b) in found["tasks"].items() if a != b),
+    ]
 
 
 def _clean_in_words(found: dict[str, Any]) -> list[str]:
@@ -37,7 +50,7 @@ def _clean_in_words(found: dict[str, Any]) -> list[str]:
     change = found["clean_change_pct"]
     lines = [
         "Clean: {} in A, {} in B: ".format(*found["clean"])
-        + f"{change:+.1f} points ({low:+.1f} to {high:+.1f})",
+        + f"{change:+.1f} % of the runs ({low:+.1f} to {high:+.1f})",
         _verdict(found["clean_differs"], f"B is clean {'more' if change > 0 else 'less'} often"),
     ]
     for words, key in (("Clean only in A", "broken_seeds"), ("Clean only in B", "mended_seeds")):

@@ -8,19 +8,20 @@ import click
 from posthunt.commands import options
 from posthunt.errors import BadInput
 from posthunt.inputs.arena import Arena, load_arena
+from posthunt.inputs.arena_tables import button_called
 from posthunt.inputs.levels import Level
 from posthunt.inputs.robot_file import require_hunt
 from posthunt.inputs.settings import RobotSpec
 
-_BUTTONS = {"centre": "centre", "center": "centre", "left": "left", "right": "right"}
 _SEEDS_SHOWN = 12
 
 
 def _presses(_context: click.Context, _flag: click.Parameter, text: str | None) -> tuple[str, ...]:
     names = (text or "").lower().replace(",", " ").split()
-    if unknown := [name for name in names if name not in _BUTTONS]:
-        raise BadInput(f"--buttons: no button is called {unknown[0]!r}; there are left, centre and right")
-    return tuple(_BUTTONS[name] for name in names)
+    try:
+        return tuple(map(button_called, names))
+    except ValueError as error:
+        raise BadInput(f"--buttons: {error}") from error
 
 
 empty = click.option("--empty", is_flag=True, help="A floor with no posts, for trying a --program.")
@@ -51,6 +52,8 @@ def checked_arena(
     arena = load_arena(arena_file, robot) if arena_file else Arena() if is_empty else None
     if arena and arena.floor and not arena.post and not program:
         raise BadInput(f"{arena_file}: has no post to hunt; give a mission for it with --program")
+    if arena and arena.launch and presses:
+        raise BadInput(f"{arena_file}: each [[launch]] has its own buttons, so leave out --buttons")
     return arena
 
 

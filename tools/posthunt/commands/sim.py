@@ -45,8 +45,10 @@ def command(
     as_json: bool,
 ) -> None:
     """Play one run with the real firmware, in a random arena or the one in a file."""
+    from posthunt.runlog.reader import parse_log
     from posthunt.sim.recording import Recording
     from posthunt.sim.result import pose_keys
+    from posthunt.sim.scorecard import scorecard, scorecard_keys
     from posthunt.sim.simulation import Simulation
     from posthunt.sim.story import displayed, ending, story, verdict
 
@@ -62,11 +64,13 @@ def command(
     simulation = Simulation(robot.changed("contest", strategy=strategy), level, seed, arena)
     simulation.attend(buttons)
     name = program.name if program else simulation.spec.contest.strategy
-    recording = Recording(simulation, name) if log or report else None
+    recording = Recording(simulation, name) if log or report or program else None
     # A program's print() must not spoil the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         result = simulation.run(program)
 
+    content = recording.log(result) if recording else None
+    run_log = parse_log(content, "the run's log") if content else None
     summary = verdict(result, simulation.arena.goal)
     if simulation.presses_left:
         click.echo(f"It never waited for these --buttons: {','.join(simulation.presses_left)}", err=True)
@@ -83,12 +87,14 @@ def command(
             "duration_s": result.duration_s,
             "ended": result.ended,
             "counts_per_tick": result.counts_per_tick,
+            **scorecard_keys(result, run_log),
             "printed": simulation.console.printed(),
         }
         click.echo(json.dumps(keys))
     else:
         told = story(result) if result.changes else displayed(simulation) + story(result)
-        click.echo("\n".join([*told, *([] if result.plays_contest else [ending(result)]), summary]))
+        told += [] if result.plays_contest else [ending(result)]
+        click.echo("\n".join([*told, *scorecard(result, run_log, len(simulation.arena.launch)), summary]))
     if picture:
         from posthunt.sim.picture import save_picture
 
@@ -99,8 +105,8 @@ def command(
             picture,
         )
         click.echo(f"Picture: {picture}", err=as_json)
-    if recording:
-        _save_log(recording.log(result), log, report, f"Seed {seed} at {level.extends}", as_json)
+    if log or report:
+        _save_log(content, log, report, f"Seed {seed} at {level.extends}", as_json)
     raise SystemExit(0 if result.clean else 1)
 
 

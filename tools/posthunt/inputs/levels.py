@@ -65,6 +65,7 @@ class Level(Table):
     blink_error_pct: float = setting(0, 0, 50, "Each post's blink rate")
     ir_distance_error_pct: float = setting(0, 0, 50, "The scale of the seeker's distance")
     floor_noise_pct: float = setting(0, 0, 50, "On the floor sensor's reading, in points")
+    lighting_error_pct: float = setting(0, 0, 50, "The brightness of a colour; its tint, by half as much")
     late_calls_pct: float = setting(0, 0, 100, "Waits and timer calls that come 1 to 12 ms late")
     work_takes_time: bool = Field(default=False, description="Whether the firmware's work uses up time")
     hub_speed_pct: float = setting(100, 10, 1000, "The hub's speed at that work, against a real one's")
@@ -165,6 +166,7 @@ _STANDARD_AND_HARD: dict[str, tuple[Any, Any]] = {
     "blink_error_pct": (2, 4),
     "ir_distance_error_pct": (20, 40),
     "floor_noise_pct": (3, 8),
+    "lighting_error_pct": (10, 20),
     "late_calls_pct": (1, 5),
     "gyro_scale_error_pct": (0.2, 1),
     "gyro_direction_error_pct": (0.05, 0.15),

@@ -1,4 +1,4 @@
-"""A picture of a table's mat, read as how much light each part of it reflects."""
+"""A picture of a table's mat, read as how much light of each colour each part of it reflects."""
 
 import warnings
 from functools import lru_cache
@@ -12,6 +12,20 @@ from posthunt.errors import BadInput
 LIMIT_BYTES = 20_000_000
 LIMIT_PIXELS = 25_000_000
 _KEPT_PIXELS = 2500  # along the longer side: about one for each mm of a usual table
+_OBLONG = 1.1  # from this ratio of its sides on, a shape has a long way and a short one
+
+
+def check_mat(path: Path, place_mm: tuple[float, float, float, float]) -> None:
+    """It must open, and lie the same way round as its place: least x and y, most x and y."""
+    across, down = read_mat(path).size
+    along_x, along_y = place_mm[2] - place_mm[0], place_mm[3] - place_mm[1]
+    least, most = sorted((across / down, along_x / along_y))
+    if least < 1 / _OBLONG and most > _OBLONG:
+        lies, should = ("portrait", "landscape") if down > across else ("landscape", "portrait")
+        raise BadInput(
+            f"is {lies}, and would be stretched over a {should} {along_x:g} by {along_y:g} mm; "
+            "rotate it so that x runs to the right, or give its own place as image_mm"
+        )
 
 
 def read_mat(path: Path) -> Image.Image:

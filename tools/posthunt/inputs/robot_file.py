@@ -78,7 +78,9 @@ def starter_text(robot: RobotSpec) -> str:
         for name, field in type(table).model_fields.items():
             limits = f" From {bounds_of(field)}." if bounds_of(field) else ""
             lines.append(f"# {field.description}.{limits}")
-            lines.append(tomlkit.dumps({name: getattr(table, name)}).strip())
+            value = tomlkit.array()  # within which a list of tables stays on one line
+            value.append(table.model_dump()[name])
+            lines.append(f"{name} = {value.as_string()[1:-1]}")
     lines += ["", "[motors]", '# Attachments, each with a name of your own and its port, such as: arm = "D"']
     lines += tomlkit.dumps(robot.motors).splitlines()
     return "\n".join(lines) + "\n"

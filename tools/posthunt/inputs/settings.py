@@ -95,10 +95,25 @@ PART_KINDS: dict[str, str] = {
 }
 
 
+class Part(Table):
+    """A fork or a plough."""
+
+    ahead_mm: float = setting(..., -400, 400, "From the axle to its centre")
+    right_mm: float = setting(0, -400, 400, "From the robot's middle line to its centre")
+    length_mm: float = setting(..., 4, 600, "Along the robot")
+    width_mm: float = setting(..., 4, 600, "Across the robot")
+
+
 class Body(Table):
     width_mm: int = setting(160, 60, 300, "Over the wheels; sets how wide the robot steers round posts")
     nose_mm: int = setting(90, 30, 200, "From the axle to the flat front that presses switches")
     tail_mm: int = setting(110, 20, 200, "From the axle to the back, which swings out in a turn")
+    parts: list[Part] = Field(
+        default=[],
+        max_length=20,
+        description="Forks and ploughs, for the simulator: rectangles, each by its centre, such as "
+        "[{ ahead_mm = 110, right_mm = 50, length_mm = 80, width_mm = 8 }]",
+    )
 
 
 class Sensors(Table):

@@ -1,5 +1,7 @@
 """What the judge saw of a run: its launches, touches and tasks. Times are in seconds on the judge's clock."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -17,6 +19,10 @@ class Launch(NamedTuple):
     end_s: Seconds
     mark: Pose | None = None  # where the table says that it starts. A hub knows neither this
     stood: Pose | None = None  # nor where the hand really put it
+
+
+def is_in_hand(launches: Sequence[Launch], time_s: float) -> bool:
+    return any(last.end_s < time_s < launch.time_s for last, launch in pairwise(launches))
 
 
 class Touch(NamedTuple):

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 from posthunt.inputs.robot_file import STRATEGIES
 from posthunt.runlog.layout import Event
-from posthunt.runlog.match import Launch, TaskResult, Touch
+from posthunt.runlog.match import Launch, TaskResult, Touch, is_in_hand
 from posthunt.runlog.origins import Origin, Pose, find_origins
 from posthunt.runlog.scenery import Scenery
 
@@ -234,7 +234,7 @@ class RunLog:
 
     def is_in_hand(self, time_s: float) -> bool:
         """Between two launches, where the robot can know nothing of its place."""
-        return any(last.end_s < time_s < launch.time_s for last, launch in pairwise(self.launches))
+        return is_in_hand(self.launches, time_s)
 
     def index_at(self, time_s: float) -> int:
         """Of the last sample at or before then, or else the first."""

@@ -223,7 +223,7 @@ class _Reader:
                 truth.broken_rule = fields[0]
                 self.log.truth = truth  # only when it is all there: half of it would give a wrong verdict
                 _delay(self.log, self._late_start_s + seen.opened_s)
-                self.log.launches = seen.launches or self.log.launches
+                self.log.launches = _with_marks(self.log.launches, seen.launches)
 
     def _name(self, index: int) -> str:
         return self._names[index] if index < len(self._names) else "?"
@@ -247,6 +247,13 @@ class _Reader:
             stalled=bool(flags & 128),
             sightings=[Sighting(code - 1, 2 * bearing) for code, bearing in seen if code],
         )
+
+
+def _with_marks(missions: list[Launch], tables: list[Launch]) -> list[Launch]:
+    """The table's launches. Where it has only one, the menu may have played several missions from there."""
+    if len(tables) == 1 and len(missions) > 1:
+        return [missions[0]._replace(mark=tables[0].mark, stood=tables[0].stood), *missions[1:]]
+    return tables or missions
 
 
 def _delay(log: RunLog, delay_s: float) -> None:

@@ -1,7 +1,13 @@
-"""The contest's rules, applied to what really happened."""
+"""The rules of the contest or the match, applied to what really happened."""
+
+from collections.abc import Sequence
 
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.settings import Contest
+from posthunt.inputs.things import Thing
+from posthunt.runlog.match import TaskResult, Touch
+from posthunt.sim.tasks import AngleOf, Tasks
+from posthunt.sim.touches import Touches
 from posthunt.sim.world.chassis import Chassis
 
 STILL_FOR_MS = 1000
@@ -10,14 +16,20 @@ _STILL_MM_S = 1.0
 
 
 class Judge:
-    def __init__(self, arena: Arena, contest: Contest, chassis: Chassis):
+    def __init__(
+        self, arena: Arena, contest: Contest, chassis: Chassis, things: Sequence[Thing], angle_of: AngleOf
+    ):
         self._chassis = chassis
         self._arena = arena
         self._order = arena.due_order()
         self._contest = contest
         self._bounds = arena.bounds_mm(contest)
         self._pressed: set[int] = set()
+        self._touches = Touches()
+        self._tasks = Tasks(arena.task, things, chassis, angle_of)
 
+        self.limit_ms = round(1000 * (arena.time_limit_s or contest.time_limit_s))
+        self.object_paths = self._tasks.paths
         self.started_ms: int | None = None
         self.taken: list[int] = []
         self.taken_ms: list[int] = []  # from the start
@@ -28,6 +40,9 @@ class Judge:
 
     def watch(self, now_ms: int) -> None:
         chassis = self._chassis
+        if chassis.in_hand_ms:
+            self._touches.watch(now_ms, [])
+            return
         left, right = chassis.left, chassis.right
         if left.duty_pct or right.duty_pct or abs(left.speed_mm_s) + abs(right.speed_mm_s) > _STILL_MM_S:
             self.moving_ms = now_ms
@@ -37,7 +52,12 @@ class Judge:
         inside = least_x <= chassis.x_mm <= most_x and least_y <= chassis.y_mm <= most_y
         if not inside and self.left_arena_ms is None:
             self.left_arena_ms = self.since_start_ms(now_ms)
-        if chassis.contact.touches or self._pressed:
+        if self._arena.task and self.since_start_ms(now_ms) <= self.limit_ms:
+            self._tasks.watch(now_ms)
+        if chassis.contact.sliding:
+            self._tasks.follow_objects(now_ms)
+        if chassis.contact.touches or self._pressed or self._touches.ongoing:
+            self._touches.watch(now_ms, chassis.contact.touches)
             pressed = {
                 post.number
                 for touch in chassis.contact.touches
@@ -57,11 +77,17 @@ class Judge:
         elif not self.fouls or self.fouls[-1][1] != number or time_ms - self.fouls[-1][0] > STILL_FOR_MS:
             self.fouls.append((time_ms, number))  # a body that rattles on a switch fouls once
 
+    def touches(self) -> list[Touch]:
+        return self._touches.since(self.started_ms or 0)
+
+    def tasks(self) -> list[TaskResult]:
+        return self._tasks.results(self.started_ms or 0, self.limit_ms, self.touches())
+
     def since_start_ms(self, now_ms: int) -> int:
         return now_ms - (self.started_ms or 0)
 
     def deadline_ms(self) -> int:
-        return (self.started_ms or 0) + 1000 * self._contest.time_limit_s + GRACE_MS
+        return (self.started_ms or 0) + self.limit_ms + GRACE_MS
 
     def at_rest(self, now_ms: int) -> bool:
         return now_ms - self.moving_ms >= STILL_FOR_MS
@@ -78,7 +104,7 @@ class Judge:
             return "left the arena"
         if self.moved_early:
             return "moved before the button"
-        in_time = sum(time_ms <= 1000 * self._contest.time_limit_s for time_ms in self.taken_ms)
+        in_time = sum(time_ms <= self.limit_ms for time_ms in self.taken_ms)
         if in_time < len(self._arena.post):
             return "posts left"
         if not self.at_rest(now_ms):

@@ -24,6 +24,7 @@ class Probe:
     def __init__(self, firmware: Firmware, world: World):
         self.robot: Any = None  # the firmware's own objects, once it has made them
         self.runner: Any = None
+        self.is_plain = True  # a Pybricks program, until it imports the firmware
         self.changes: list[ModeChange] = []
         self.error_on_display = ""  # that a user's program is still showing, before it dies of it
         self.declarations = 0  # how often a team's program has set its pose
@@ -72,6 +73,7 @@ class Probe:
         return f"{frames[-1].filename}:{frames[-1].lineno}" if frames else ""
 
     def _watch_robot(self, robot_class: Any) -> None:
+        self.is_plain = False
         make = robot_class.__init__
 
         def note_robot(robot: Any, *args: Any, **keywords: Any) -> None:

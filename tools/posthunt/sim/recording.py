@@ -13,6 +13,7 @@ from posthunt.runlog.layout import (
     strip_checks,
     word,
 )
+from posthunt.runlog.match import Match
 from posthunt.runlog.reader import parse_log
 from posthunt.sim.result import Result
 from posthunt.sim.scenery import scenery_of
@@ -48,7 +49,10 @@ class Recording:
         """The file's content, or None if nothing was recorded."""
         if self._recorder is None:
             return None
-        return add_checks(self._recorded() + b"".join(self._truth(result)))
+        recorded = self._recorded()  # which may add a sample
+        return add_checks(
+            recorded + b"".join(true_records(self._simulation, result, self._poses, self._opened_ms))
+        )
 
     def hubs_log(self) -> bytes:
         """What a real hub would have saved, with no truth."""
@@ -113,25 +117,34 @@ class Recording:
             note_end,
         )
 
-    def _truth(self, result: Result) -> Iterator[bytes]:
-        for post in self._simulation.arena.post:
-            number = post.number + (0 if post.lit else UNLIT)
-            yield record(Kind.TRUE_POST, number, word(post.x_mm), word(post.y_mm), word(post.facing_deg))
+
+def true_records(
+    simulation: Simulation, result: Result, poses: list[Pose], opened_ms: int
+) -> Iterator[bytes]:
+    """All that follows a log's end. `poses` has one for each sample; `opened_ms` is the world's time at 0."""
+    for post in simulation.arena.post:
+        number = post.number + (0 if post.lit else UNLIT)
+        yield record(Kind.TRUE_POST, number, word(post.x_mm), word(post.y_mm), word(post.facing_deg))
+    events = [(ms, Event.TAKEN, n) for ms, n in zip(result.taken_ms, result.taken, strict=True)]
+    events += [(ms, Event.FOUL, number) for ms, number in result.fouls]
+    if result.left_arena_ms is not None:
+        events.append((result.left_arena_ms, Event.LEFT_ARENA, 0))
+    for event in events:
+        yield record(Kind.TRUE_EVENT, *event)
+    for x_mm, y_mm, heading_deg in poses:
+        yield record(Kind.TRUE_POSE, word(x_mm), word(y_mm), word(10 * heading_deg))
+    match = Match(
         # The judge's clock starts when the button goes down, the recorder's when it comes up.
-        delay_ms = self._simulation.world.judge.since_start_ms(self._opened_ms)
-        told_ms = min(max(delay_ms, 0), 0xFFFF)
-        yield record(Kind.TRUE_START, told_ms)
-        events = [(ms, Event.TAKEN, n) for ms, n in zip(result.taken_ms, result.taken, strict=True)]
-        events += [(ms, Event.FOUL, number) for ms, number in result.fouls]
-        if result.left_arena_ms is not None:
-            events.append((result.left_arena_ms, Event.LEFT_ARENA, 0))
-        for time_ms, event, number in events:
-            yield record(Kind.TRUE_EVENT, time_ms - delay_ms + told_ms, event, number)
-        for x_mm, y_mm, heading_deg in self._poses:
-            yield record(Kind.TRUE_POSE, word(x_mm), word(y_mm), word(10 * heading_deg))
-        scenery = scenery_of(self._simulation).model_dump_json(exclude_defaults=True)
-        for start in range(0, len(scenery), MOST_TEXT_BYTES):
-            yield record(Kind.SCENERY, text=scenery[start : start + MOST_TEXT_BYTES])
-        if result.fault:
-            yield record(Kind.TRUE_FAULT, text=result.fault)
-        yield record(Kind.RULING, text=result.broken_rule or "")
+        opened_s=simulation.world.judge.since_start_ms(opened_ms) / 1000,
+        time_limit_s=result.time_limit_s,
+        launches=result.launches,
+        touches=result.touches,
+        tasks=result.tasks,
+    )
+    for kind, content in ((Kind.SCENERY, scenery_of(simulation)), (Kind.MATCH, match)):
+        text = content.model_dump_json(exclude_defaults=True, ensure_ascii=True)
+        for start in range(0, len(text), MOST_TEXT_BYTES):
+            yield record(kind, text=text[start : start + MOST_TEXT_BYTES])
+    if result.fault:
+        yield record(Kind.TRUE_FAULT, text=result.fault)
+    yield record(Kind.RULING, text=result.broken_rule or "")

@@ -1,13 +1,17 @@
 """What came of one simulated run, and the one verdict on it that `sim`, `campaign` and the replay share."""
 
+import math
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from posthunt.runlog import origins
+from posthunt.runlog.match import Launch, TaskResult, Touch, is_in_hand
 from posthunt.sim.probe import ModeChange, Pose
 
 MISSED_THE_GOAL = "missed the goal"
-_UNSAFE = ("foul", "left the arena")
+LATE = "late"
+UNSAFE = ("foul", "left the arena")
 
 
 class Sample(NamedTuple):
@@ -35,6 +39,10 @@ class Result:
     left_arena_ms: int | None
     fault: str  # what the firmware showed, or what it died of
     at_rest: bool
+    time_limit_s: float
+    launches: list[Launch]  # none for the hunt
+    touches: list[Touch]
+    tasks: list[TaskResult]
     simulated_ms: int
     counts_per_tick: int  # the firmware's work for each 4 ms, from the start button to `finished`
     changes: list[ModeChange] = field(repr=False)
@@ -50,6 +58,14 @@ class Result:
         return self.taken_ms[-1] / 1000 if self.taken_ms else None
 
     @property
+    def points(self) -> int:
+        return sum(task.points for task in self.tasks if task.met)
+
+    @property
+    def time_to_spare_s(self) -> float:
+        return self.time_limit_s - self.duration_s
+
+    @property
     def modes(self) -> list[str]:
         return [change.mode for change in self.changes]
 
@@ -63,12 +79,22 @@ class Result:
             return f"left the arena in {self.mode_at(self.left_arena_ms or 0)}"
         if rule == "posts left" and (self.fault or self.changes):
             return f"posts left: {self.fault or self.changes[-1].reason.replace('_', ' ')}"
-        return MISSED_THE_GOAL if rule and rule.startswith(MISSED_THE_GOAL) else rule
+        return next(
+            (cause for cause in (MISSED_THE_GOAL, LATE) if f"{rule}".startswith(f"{cause} by ")), rule
+        )
 
     def mode_at(self, time_ms: int) -> str:
         return next(
             (change.mode for change in reversed(self.changes) if change.time_ms <= time_ms), "the program"
         )
+
+    def driven(self, poses: list[Pose] | None = None) -> list[tuple[float, float]]:
+        """The true places, or those of a path that ends with them. NaN leaves a gap where it is carried."""
+        poses = poses or [sample.true for sample in self.samples]
+        return [
+            (math.nan, math.nan) if is_in_hand(self.launches, sample.time_ms / 1000) else pose[:2]
+            for sample, pose in zip(self.samples[-len(poses) :], poses, strict=True)
+        ] or [self.end[:2]]
 
     def believed_path(self) -> list[Pose]:
         """In the arena's frame. A program that names a new origin moves its numbers, and not the robot."""
@@ -79,7 +105,10 @@ class Result:
         declared = [
             i for i in range(1, len(samples)) if samples[i].declarations != samples[i - 1].declarations
         ]
-        found = origins.find_origins(believed, declared, [origins.Pose(*sample.true) for sample in samples])
+        times_s = [sample.time_ms / 1000 for sample in samples]
+        launched = [bisect_left(times_s, launch.time_s) for launch in self.launches[1:]]
+        true = [origins.Pose(*sample.true) for sample in samples]
+        found = origins.find_origins(believed, declared, true, launched=launched)
         return [origin.place(pose) for origin, pose in zip(found, believed, strict=True)]
 
 
@@ -94,4 +123,4 @@ def ruling(judges_rule: str | None, plays_contest: bool, ending: Ending) -> str 
         return judges_rule or (None if ending.how == "cut off" else ending.trouble or None)
     if ending.how == "error":
         return ending.trouble
-    return judges_rule if judges_rule in _UNSAFE else ending.trouble or judges_rule
+    return judges_rule if judges_rule in UNSAFE else ending.trouble or judges_rule

@@ -1,5 +1,6 @@
 """One simulated run: boots the firmware over the stand-ins, presses the button, and watches until it ends."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,20 +12,19 @@ from posthunt.build.tree import hub_tree
 from posthunt.inputs.arena import Arena, random_arena
 from posthunt.inputs.levels import Level
 from posthunt.inputs.settings import RobotSpec
+from posthunt.sim.hand import REACTION_MS, Hand
 from posthunt.sim.hub.console import Console
 from posthunt.sim.hub.lego_files import Disk
 from posthunt.sim.hub.loader import Firmware
 from posthunt.sim.hub.processor import Stop
 from posthunt.sim.hub.standins import builtins_for, standins_for
 from posthunt.sim.judge import STILL_FOR_MS
-from posthunt.sim.probe import Probe, Wait
-from posthunt.sim.result import MISSED_THE_GOAL, Ending, Result, Sample, ruling
+from posthunt.sim.probe import Probe
+from posthunt.sim.result import LATE, MISSED_THE_GOAL, UNSAFE, Ending, Result, Sample, ruling
 from posthunt.sim.world.world import World
 
 SAMPLE_MS = 100
 _READY_READS = 10  # of the buttons, after which the firmware is taken to be waiting for one
-_REACTION_MS = 1000  # of the person at the robot
-_GLANCE_MS = 50  # before they let an ended program go, whose log the simulator has already
 
 
 class Simulation:
@@ -44,8 +44,7 @@ class Simulation:
         self._samples: list[Sample] = []
         self._work: list[tuple[int, float]] = []  # the time and the counts so far, at each sample of the run
         self._button_reads = 0
-        self._has_pressed = False
-        self._left_at_menu_ms: int | None = None
+        self._hand: Hand | None = None  # beside a team's program
 
     @property
     def robot(self) -> Any:
@@ -63,16 +62,18 @@ class Simulation:
         the centre button once.
         """
         self.presses_left = deque(presses)
-        self.world.every(_REACTION_MS, _REACTION_MS, self._dismiss_error)
+        self.world.every(REACTION_MS, REACTION_MS, self._dismiss_error)
 
     def run(self, program: Path | None = None) -> Result:
         """Plays main.py, or a user's program."""
         world = self.world
         if not self.firmware.tree:
             self.firmware.install(hub_tree(self.spec, program))
-        world.on_button_read = self._count_button_read
+        world.on_button_read = self._note_button_read
         world.every(SAMPLE_MS, SAMPLE_MS, self._sample)
-        self.probe.on_wait = self._answer
+        if program:
+            self._hand = Hand(world, self.arena, self.presses_left)
+            self.probe.on_wait = self._hand.note_wait
         ending = Ending("finished")
         try:
             try:
@@ -80,7 +81,7 @@ class Simulation:
             finally:
                 world.processor.switch_off()
         except Stop as stop:
-            ending, ended_ms = self._stopped(stop, program), self._left_at_menu_ms or self.probe.ended_ms()
+            ending, ended_ms = self._stopped(stop, program), self._left_ms() or self.probe.ended_ms()
             return self._result(program, ending, world.now_ms if ending.how == "cut off" else ended_ms)
         except SystemExit as leaving:
             ending = self._exited(leaving)
@@ -98,34 +99,25 @@ class Simulation:
         return self.world.judge.started_ms is not None and not self.probe.has_ended()
 
     def run_has_ended(self) -> bool:
-        world, finished_ms = self.world, self._left_at_menu_ms or self.probe.finished_ms()
+        world, finished_ms = self.world, self.probe.finished_ms()
         if finished_ms is None:
-            return False
+            return self._left_ms() is not None
         return world.judge.at_rest(world.now_ms) and world.now_ms - finished_ms >= STILL_FOR_MS
 
     # The person at the robot.
 
-    def _count_button_read(self) -> None:
-        self._button_reads += 1
-        if self._button_reads == _READY_READS:
-            self.world.on_button_read = None
-            self.world.at(self.world.now_ms + 1, self.operator)
+    def _note_button_read(self) -> None:
+        if self._hand:
+            self._hand.note_read(is_asking=self.probe.is_plain)
+        if not self.probe.is_plain:
+            self._button_reads += 1
+            if self._button_reads == _READY_READS:
+                self.world.at(self.world.now_ms + 1, self.operator)
+                self.world.on_button_read = self._note_button_read if self._hand else None
 
-    def _answer(self, wait: Wait) -> None:
-        world, button = self.world, "centre"
-        if world.judge.started_ms is None:
-            return  # the operator starts the run
-        if wait == "log":
-            world.at(world.now_ms + _GLANCE_MS, world.press)
-            return
-        if wait != "start" and self.presses_left is not None:
-            if self.presses_left:
-                button = self.presses_left.popleft()
-            elif wait == "menu" and self._has_pressed:
-                self._left_at_menu_ms = world.now_ms
-                return
-            self._has_pressed = True
-        world.at(world.now_ms + _REACTION_MS, lambda: world.press(button))
+    def _left_ms(self) -> int | None:
+        """When the program began a wait for a button that nobody is going to press."""
+        return self._hand.left_ms if self._hand else None
 
     def _dismiss_error(self) -> None:
         if self.probe.error_on_display:
@@ -165,7 +157,8 @@ class Simulation:
         if self.is_over() or self.probe.finished_ms() is not None:
             return Ending("finished")
         place = self.probe.place_of(stop)
-        return Ending("cut off", f"cut off at {place}" if place else "cut off")
+        trouble = f"cut off at {place}" if place else "cut off"
+        return Ending("cut off", f"{LATE}: {trouble}" if self.arena.time_limit_s else trouble)
 
     def _exited(self, leaving: SystemExit) -> Ending:
         if not leaving.code:
@@ -182,17 +175,27 @@ class Simulation:
             world.advance(2 * STILL_FOR_MS)
         world.processor.switch_off()
 
-    def _judges_rule(self, plays_contest: bool) -> str | None:
-        """A program that leaves the posts alone has only to end safely, and at its goal."""
-        judge, now_ms = self.world.judge, self.world.now_ms
-        rule = judge.broken_rule(now_ms)
-        if not plays_contest and rule in ("moved before the button", "posts left"):
-            missed = MISSED_THE_GOAL if judge.missed_goal() else None
-            rule = missed if judge.at_rest(now_ms) else "did not stop"
-        if rule == MISSED_THE_GOAL and (goal := self.arena.goal):
+    def _is_at_rest(self) -> bool:
+        """A program that has been left waiting may be holding its wheels still, under power."""
+        return self._left_ms() is not None or self.world.judge.at_rest(self.world.now_ms)
+
+    def _judges_rule(self, plays_contest: bool, late_ms: int) -> str | None:
+        """A program that leaves the posts alone must end safely and in time, with tasks and goal met."""
+        judge, goal = self.world.judge, self.arena.goal
+        rule = judge.broken_rule(self.world.now_ms)
+        if rule in UNSAFE or (plays_contest and rule not in (None, MISSED_THE_GOAL)):
+            return rule
+        if not self._is_at_rest():
+            return "did not stop"
+        if late_ms > 0 and self._hand and not plays_contest:
+            return f"{LATE} by {math.ceil(late_ms / 100) / 10} s"
+        if missed := [task.name for task in judge.tasks() if not task.met]:
+            return f"missed {', '.join(missed)}"
+        if goal and judge.missed_goal():
             off_mm, off_deg = goal.miss(*self.world.chassis.pose())
-            return f"{rule} by {off_mm:.0f} mm" + ("" if goal.heading_deg is None else f" and {off_deg:.1f}°")
-        return rule
+            turned = "" if goal.heading_deg is None else f" and {off_deg:.1f}°"
+            return f"{MISSED_THE_GOAL} by {off_mm:.0f} mm{turned}"
+        return None
 
     def _result(self, program: Path | None, ending: Ending, ended_ms: int) -> Result:
         judge, probe = self.world.judge, self.probe
@@ -200,8 +203,9 @@ class Simulation:
         plays_contest = bool(self.arena.post) and (not program or bool(probe.changes or judge.taken))
         if probe.fault() and not ending.trouble and not plays_contest:
             ending = Ending("error", probe.fault())
+        rule = self._judges_rule(plays_contest, since(ended_ms) - judge.limit_ms)
         return Result(
-            broken_rule=ruling(self._judges_rule(plays_contest), plays_contest, ending),
+            broken_rule=ruling(rule, plays_contest, ending),
             plays_contest=plays_contest,
             ended=ending.how,
             duration_s=max(0, since(ended_ms)) / 1000,
@@ -211,7 +215,11 @@ class Simulation:
             fouls=judge.fouls,
             left_arena_ms=judge.left_arena_ms,
             fault=ending.trouble if ending.how == "error" else probe.fault(),
-            at_rest=judge.at_rest(self.world.now_ms),
+            at_rest=self._is_at_rest(),
+            time_limit_s=judge.limit_ms / 1000,
+            launches=self._hand.launches(ended_ms) if self._hand else [],
+            touches=judge.touches(),
+            tasks=judge.tasks(),
             simulated_ms=self.world.now_ms,
             counts_per_tick=self._counts_per_tick(),
             changes=[change._replace(time_ms=max(0, since(change.time_ms))) for change in probe.changes],

@@ -4,7 +4,7 @@ import math
 
 from posthunt.inputs.arena import Goal
 from posthunt.sim.probe import Pose
-from posthunt.sim.result import MISSED_THE_GOAL, Result
+from posthunt.sim.result import LATE, MISSED_THE_GOAL, Result
 from posthunt.sim.simulation import Simulation
 
 
@@ -37,7 +37,9 @@ def verdict(result: Result, goal: Goal | None = None) -> str:
             return f"Clean: took {taken} in {result.time_s:.1f} s."
         return f"Not clean ({result.cause}): took {taken}."
     if not result.clean:
-        return f"Failed: {result.broken_rule if result.cause == MISSED_THE_GOAL else result.cause}."
+        return f"Failed: {result.broken_rule if result.cause in (MISSED_THE_GOAL, LATE) else result.cause}."
+    if result.tasks:
+        return f"Clean: every task{' and the goal' * bool(goal)} in {result.duration_s:.1f} s."
     if goal:
         off_mm, _ = goal.miss(*result.end)
         return f"Reached the goal in {result.duration_s:.1f} s, {off_mm:.0f} mm from its middle."

@@ -6,12 +6,14 @@ from math import cos, sin
 
 from posthunt.inputs.levels import Level
 from posthunt.inputs.settings import RobotSpec
+from posthunt.inputs.things import Outline
 from posthunt.sim.world.contact import Contact
 from posthunt.sim.world.motors import Wheel
-from posthunt.sim.world.things import Outline
 from posthunt.sim.world.truth import Truth
 
 Mount = tuple[float, float, float]  # mm ahead of the axle, mm to its right, degrees clockwise
+_NEAR_MM = 80  # more than the fastest robot that a file can describe goes in a step
+_LONGEST_STRIDE_MM = 3  # in one step, near things: the thinnest could be jumped at half as much again
 
 
 class Chassis:
@@ -24,12 +26,12 @@ class Chassis:
         outline = Outline.of(robot.body)
         self.contact = Contact(outline, truth.things, self.tread_mm)
 
-        # What a gyro feels. Being put down somewhere else is no part of it.
+        # What a gyro feels. `place` is no part of it.
         self.clockwise_rad = self.anticlockwise_rad = 0.0
         self.turn_rad_s = 0.0
         self.twist_rad_s = 0.0  # from a knock, which the wheels know nothing of
 
-        self.swing_mm = math.hypot(max(outline.nose_mm, outline.tail_mm), outline.side_mm)
+        self.swing_mm = outline.swing_mm()
         self._arc_extra_mm = drive.arc_tread_mm - drive.tread_mm
         self._lag_ms = drive.lag_ms
         self._grip_pct = max(drive.grip_duty_pct - drive.friction_duty_pct, 0)  # the tyre's own part of it
@@ -41,6 +43,8 @@ class Chassis:
         x_mm, y_mm, heading_deg = truth.start
         self.heading_rad = math.radians(heading_deg)
         self.x_mm, self.y_mm = self.contact.nearest_free_place(x_mm, y_mm, self.heading_rad)
+        self.in_hand_ms = 0.0  # for which a hand will still be carrying it
+        self._flight = self.pose(), self.pose(), 0  # from where, to where, and its ms in all
         self._unsettled = True
 
     def pose(self) -> tuple[float, float, float]:
@@ -64,6 +68,14 @@ class Chassis:
         self.x_mm, self.y_mm, self.heading_rad = x_mm, y_mm, math.radians(heading_deg)
         self._unsettled = True
 
+    def carry(self, x_mm: float, y_mm: float, heading_deg: float, duration_ms: int) -> None:
+        """A hand lifts it over everything from now on, and turns it the shorter way."""
+        here = self.pose()
+        place = self.contact.nearest_free_place(x_mm, y_mm, math.radians(heading_deg))
+        self._flight = here, (*place, here[2] + math.remainder(heading_deg - here[2], 360)), duration_ms
+        self.in_hand_ms = duration_ms
+        self.contact.touches = []
+
     def stands(self) -> bool:
         """True while a step would change nothing."""
         left, right = self.left, self.right
@@ -75,23 +87,32 @@ class Chassis:
             or self.twist_rad_s
             or self.turn_rad_s
             or self._unsettled
+            or self.in_hand_ms
+            or self.contact.sliding
         )
 
     def step(self, dt_ms: float) -> None:
-        dt_s = dt_ms / 1000
-        follow = 1 - math.exp(-dt_ms / self._lag_ms)
-        contact = self.contact
-        if self.travel_mm >= contact.clear_until_mm:
+        contact, dt_s = self.contact, dt_ms / 1000
+        if self.travel_mm >= contact.clear_until_mm and not self.in_hand_ms:
             contact.survey(self.x_mm, self.y_mm, self.heading_rad, self.travel_mm)
+        is_near = contact.sliding or self.travel_mm + _NEAR_MM > contact.clear_until_mm
+        if is_near and dt_s * self._fastest_mm_s() > _LONGEST_STRIDE_MM:
+            self.step(dt_ms / 2)
+            self.step(dt_ms / 2)
+            return
+        follow = 1 - math.exp(-dt_ms / self._lag_ms)
         self._unsettled = False
         before_rad = self.heading_rad
         charge = 1 - self._sag_per_pct * (abs(self.left.duty_pct) + abs(self.right.duty_pct))
-        if contact.touches:
+        if (contact.touches or contact.sliding) and not self.in_hand_ms:
             left_mm, right_mm, aside_mm = self._push(dt_s, follow, charge)
         else:
             self._slipping = [False, False]
             left_mm, right_mm = self.left.run(dt_s, follow, charge), self.right.run(dt_s, follow, charge)
             aside_mm = 0.0
+            if self.in_hand_ms:
+                left_mm = right_mm = 0.0
+                self._fly(dt_ms)
 
         along_mm, spin_mm = (left_mm + right_mm) / 2, (left_mm - right_mm) / 2
         tread_mm = self.tread_mm
@@ -112,6 +133,19 @@ class Chassis:
             self.anticlockwise_rad -= turned_rad
         self.travel_mm += abs(along_mm) + abs(aside_mm) + abs(turned_rad) * self.swing_mm
 
+    def _fastest_mm_s(self) -> float:
+        """Of any corner of the robot, or of an object."""
+        along_mm_s = abs(self.left.ground_mm_s + self.right.ground_mm_s) / 2
+        return max(along_mm_s + abs(self.turn_rad_s) * self.swing_mm, self.contact.sliding_mm_s)
+
+    def _fly(self, dt_ms: float) -> None:
+        """Gently at first and at last, as an arm moves."""
+        self.in_hand_ms = max(self.in_hand_ms - dt_ms, 0)
+        here, there, duration_ms = self._flight
+        share = (1 + cos(math.pi * self.in_hand_ms / duration_ms)) / 2
+        x_mm, y_mm, heading_deg = (a + (b - a) * share for a, b in zip(here, there, strict=True))
+        self.place(x_mm, y_mm, heading_deg)
+
     def _push(self, dt_s: float, follow: float, charge: float) -> tuple[float, float, float]:
         """A step against something: how much floor each wheel covers, and the skid to the right."""
         wheels = (self.left, self.right)
@@ -125,7 +159,7 @@ class Chassis:
             tried_mm_s.append(min(max(free, before_mm_s - grip), before_mm_s + grip) if slipping else free)
             grip_mm_s.append(grip)
         x_mm, y_mm, self.heading_rad, *got_mm_s, aside_mm_s = self.contact.solve(
-            self.x_mm, self.y_mm, self.heading_rad, tried_mm_s[0], tried_mm_s[1], sum(grip_mm_s) / 2
+            (self.x_mm, self.y_mm, self.heading_rad), tried_mm_s[0], tried_mm_s[1], sum(grip_mm_s) / 2, dt_s
         )
         self.travel_mm += math.hypot(x_mm - self.x_mm, y_mm - self.y_mm)
         self.x_mm, self.y_mm = x_mm, y_mm

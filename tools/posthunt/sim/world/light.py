@@ -27,9 +27,7 @@ class Light:
             for thing in truth.things
             if (post := thing.post) and post.lit
         }
-        self._shades = [
-            thing for thing in truth.things if thing.kind in ("post", "box")
-        ]  # the rest are outside
+        self._shades = [thing for thing in truth.things if thing.kind not in ("wall", "leg")]  # lie outside
         self._taken = taken
         self._level = level
         self._rng = rng

@@ -6,7 +6,7 @@ Every force is given as the duty that would balance it.
 import math
 import random
 
-from posthunt.inputs.arena import Arm
+from posthunt.inputs.arena_tables import Arm
 from posthunt.inputs.levels import Level
 from posthunt.sim.world.truth import DriveTruth, WheelTruth
 

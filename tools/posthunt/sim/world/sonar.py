@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from posthunt.inputs.levels import Level
 from posthunt.inputs.settings import Sensors
+from posthunt.inputs.things import Thing
 from posthunt.sim.world.chassis import Chassis, Mount
-from posthunt.sim.world.things import Thing
 from posthunt.sim.world.truth import SonarTruth
 
 _NEAREST_MM = 50
@@ -77,7 +77,7 @@ class Sonar:
         wide_cos, wide_sin = math.cos(half_rad + _FLAT_EXTRA_RAD), math.sin(half_rad + _FLAT_EXTRA_RAD)
         nearest_mm = math.inf
         for thing in self._things:
-            to_x, to_y = thing.seen_from(x_mm, y_mm)
+            to_x, to_y, is_face = thing.seen_from(x_mm, y_mm)
             ahead_mm, radius_mm = to_x * along_x + to_y * along_y, thing.radius_mm
             aside_mm = abs(to_y * along_x - to_x * along_y)
             if aside_mm * wide_cos - ahead_mm * wide_sin > radius_mm:  # well outside the beam, as most are
@@ -86,7 +86,7 @@ class Sonar:
             off_rad = math.atan2(aside_mm, ahead_mm)
             if radius_mm:
                 off_rad -= math.asin(radius_mm / distance_mm)
-            if not radius_mm and not (to_x and to_y):  # a face, and no corner
+            if is_face:
                 heard = off_rad <= half_rad + _FLAT_EXTRA_RAD
             else:
                 heard = off_rad <= half_rad and self._reaches(distance_mm - radius_mm, off_rad / half_rad)

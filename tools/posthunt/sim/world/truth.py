@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import Level, ends
 from posthunt.inputs.settings import RobotSpec
-from posthunt.sim.world.things import Bounds, Thing, walls_round, widened
+from posthunt.inputs.things import Bounds, Thing, walls_round, widened
 
 SONARS = ("front_sonar", "left_sonar")
 _LEVELS_NOMINAL_V = 8  # a level gives voltages for such a battery; another kind is drawn in proportion
@@ -68,15 +68,20 @@ class GyroTruth:
 
 @dataclass(frozen=True)
 class Truth:
-    start: tuple[float, float, float]  # x_mm, y_mm, heading_deg
+    starts: tuple[tuple[float, float, float], ...]  # x_mm, y_mm and heading_deg, for each launch
     drive: DriveTruth
     sonars: dict[str, SonarTruth]
     light: LightTruth
     gyro: GyroTruth
     floor_pct: float
     line_pct: float
+    lighting: tuple[float, ...]  # what red, green and blue are multiplied by
     bounds: Bounds
-    things: tuple[Thing, ...]
+    things: tuple[Thing, ...]  # of which the objects move as the run goes on
+
+    @property
+    def start(self) -> tuple[float, float, float]:
+        return self.starts[0]
 
 
 class Dice:
@@ -101,22 +106,26 @@ def draw_truth(robot: RobotSpec, arena: Arena, level: Level, seed: int) -> Truth
     dice = Dice(level, seed)
     rng = dice.stream("chassis")
     drive = _drive(robot, dice, rng)
-    start = (
-        arena.start.x_mm + _either_way(rng, level.start_error_mm),
-        arena.start.y_mm + _either_way(rng, level.start_error_mm),
-        arena.start.heading_deg + _either_way(rng, level.start_error_deg),
+    starts = tuple(
+        (
+            mark.x_mm + _either_way(rng, level.start_error_mm),
+            mark.y_mm + _either_way(rng, level.start_error_mm),
+            mark.heading_deg + _either_way(rng, level.start_error_deg),
+        )
+        for mark in arena.marks()
     )
     floor_pct, line_pct = _floor_and_line_pct(robot, arena, level)
     bounds = arena.bounds_mm(robot.contest)
     hall = [] if arena.edge == "wall" else _hall(bounds, dice)  # a table's own walls hide it
     return Truth(
-        start=start,
+        starts=starts,
         drive=drive,
         sonars={part: _sonar(part, robot, dice) for part in SONARS},
         light=_light(robot, dice),
         gyro=_gyro(dice),
         floor_pct=floor_pct,
         line_pct=line_pct,
+        lighting=_lighting(dice),
         bounds=bounds,
         things=(*arena.things(robot.contest).values(), *hall),
     )
@@ -188,6 +197,12 @@ def _light(robot: RobotSpec, dice: Dice) -> LightTruth:
     )
 
 
+def _lighting(dice: Dice) -> tuple[float, ...]:
+    rng, error_pct = dice.stream("lighting"), dice.level.lighting_error_pct
+    brightness = _scale(rng, error_pct)
+    return tuple(brightness * _scale(rng, error_pct / 2) for _ in "rgb")
+
+
 def _gyro(dice: Dice) -> GyroTruth:
     level, rng = dice.level, dice.stream("gyro")
     scale = _scale(rng, level.gyro_scale_error_pct)
@@ -219,5 +234,5 @@ def _hall(bounds: Bounds, dice: Dice) -> list[Thing]:
         x_mm, y_mm = rng.uniform(least_x, most_x), rng.uniform(least_y, most_y)
         sides = [(x_mm, least_y), (x_mm, most_y), (least_x, y_mm), (most_x, y_mm)]
         (place,) = rng.choices(sides, weights=2 * [most_x - least_x] + 2 * [most_y - least_y])
-        things.append(Thing.round("leg", *place, _LEG_ACROSS_MM))
+        things.append(Thing("leg", "a leg", *place, radius_mm=_LEG_ACROSS_MM / 2))
     return things

@@ -34,7 +34,7 @@ class World:
         self.random = rng("urandom")  # for the firmware's own use
         self.truth = truth = draw_truth(robot, arena, level, seed)
         self.chassis = Chassis(robot, truth, level, rng("slip"))
-        self.judge = Judge(arena, robot.contest, self.chassis)
+        self.judge = Judge(arena, robot.contest, self.chassis, truth.things, self._attachment_deg)
         self.gyro = Gyro(
             truth.gyro, self.chassis, lambda: self.now_ms, level.gyro_noise_deg_s, rng("gyro noise")
         )
@@ -45,7 +45,9 @@ class World:
             "floor": (sensors.floor_ahead_mm, sensors.floor_right_mm, 0),
             "second_floor": (sensors.floor_ahead_mm, sensors.second_floor_right_mm, 0),
         }
-        self.floors = {part: FloorSensor(spot, surface, level, rng(part)) for part, spot in spots.items()}
+        self.floors = {
+            part: FloorSensor(spot, surface, truth, level, rng(part)) for part, spot in spots.items()
+        }
         self.floor = self.floors["floor"]
         mounts = {
             "front_sonar": (sensors.front_sonar_ahead_mm, 0, 0),
@@ -56,7 +58,9 @@ class World:
             for part, mount in mounts.items()
         }
         self.wheels = {"left_motor": self.chassis.left, "right_motor": self.chassis.right}
-        self.attachments = {name: Attachment(arena.arm_named(name), truth.drive) for name in robot.motors}
+        self.attachments = {
+            name: Attachment(arena.arm_named(name, port), truth.drive) for name, port in robot.motors.items()
+        }
         self.motors: dict[str, Motor] = {**self.wheels, **self.attachments}
 
         # How the robot is really built. Tests change these to swap, reverse and unplug things.
@@ -105,9 +109,10 @@ class World:
                 self.now_ms = next_ms
                 if moves:
                     chassis.step(next_ms - now_ms)
-                    self.judge.watch(next_ms)
                 for motor in turning or ():
                     motor.step(next_ms - now_ms)
+                if moves or turning:
+                    self.judge.watch(next_ms)
             while events and events[0][0] <= self.now_ms:
                 heapq.heappop(events)[2]()
 
@@ -120,8 +125,11 @@ class World:
         self.button = button
         if button == "centre" and self.judge.started_ms is None:
             self.judge.started_ms = self.now_ms
-        held_ms = 0 if button == "centre" else self.robot.profile.hold_ms  # a hub's only button
-        self.at(self.now_ms + max(PRESS_MS, held_ms), lambda: setattr(self, "button", None))
+        self.at(self.now_ms + self.hold_ms(button), lambda: setattr(self, "button", None))
+
+    def hold_ms(self, button: str) -> int:
+        """On a hub with one button, the others are a long press of it."""
+        return max(PRESS_MS, 0 if button == "centre" else self.robot.profile.hold_ms)
 
     def read_button(self) -> str | None:
         if self.on_button_read:
@@ -165,6 +173,11 @@ class World:
     def sign(self, motor: str) -> int:
         """+1 if the motor's own positive direction drives its wheel forward."""
         return -1 if self.mirrored.get(motor) else 1
+
+    def _attachment_deg(self, name_or_port: str) -> float:
+        """An empty port never turns."""
+        name = name_or_port if name_or_port in self.attachments else self.wiring.get(name_or_port.upper(), "")
+        return self.attachments[name].angle_deg if name in self.attachments else 0
 
     def bumper_pressed(self) -> bool:
         """For the touch or force sensor, whose bar lies across the whole front."""
