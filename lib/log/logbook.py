@@ -7,7 +7,7 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_MAGIC = b"PHLOG\x02"  # the last byte is the format's version
+_MAGIC = b"PHLOG\x03"  # the last byte is the format's version
 _SETTINGS = const(1)
 _NAME = const(2)
 _BLOCK_BYTES = const(256)
@@ -56,8 +56,11 @@ class Logbook:
     def clear(self) -> None:
         self._used = self._header_bytes
         self.time_ms = 0
-        self.room = len(self._buffer) - self._used - _ENDING_BYTES
         self._names: "dict[str, int]" = {}
+        self.hold_reserve()
+
+    def hold_reserve(self) -> None:
+        self.room = len(self._buffer) - self._used - _ENDING_BYTES
 
     def open_reserve(self) -> None:
         self.room = len(self._buffer) - self._used

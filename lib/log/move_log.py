@@ -17,6 +17,8 @@ _DECLARED = const(20)
 
 _MATCH_S = const(150)  # however many moves there are, the samples last this long
 _SHORTEST_WAIT_MS = const(250)  # a shorter one paces a loop, and would crowd the moves out
+_HANDLING_MS = const(60000)  # after longer than this at the menu, another match begins
+_LAUNCH_BYTES = const(12000)  # a minute of driving, with a move each second
 _FRAME_MS = const(20)
 _SHOW_MS = const(30000)
 _FETCH_MS = const(600000)  # time enough to carry the robot to a computer
@@ -37,12 +39,19 @@ class MoveLog(Recorder):
         Recorder.__init__(self, robot)
         _newest = self
         self._sampled_s = min(_MATCH_S, self.holds_s // 2)  # a short log needs its moves too
-        self._in_move = False
+        self._in_move = self._has_moves = False
         robot.chores.append(self.step)
 
     def start(self, name: str) -> None:
+        """Missions that follow one another closely are a match, and share a log."""
         forget_places()
-        self.open(name, self.robot.now_ms)
+        now_ms = self.robot.now_ms
+        idle_ms = now_ms - self.started_ms - self.log.time_ms
+        if self._has_moves and idle_ms < _HANDLING_MS and self.log.room > _LAUNCH_BYTES:
+            self.go_on(name)
+        else:
+            self._has_moves = False
+            self.open(name, now_ms)
         self.write_mode("program", "started")
         self.write_sample(self.robot.pose.now())
 
@@ -56,7 +65,7 @@ class MoveLog(Recorder):
         if not self.has_room(self._sampled_s):
             self.skipped += 1
             return
-        self._in_move = True
+        self._in_move = self._has_moves = True
         self.log.write_text(
             _MOVE, "{}\t{}({})".format(place(), name, ", ".join([repr(a) for a in arguments])), 80
         )

@@ -48,14 +48,25 @@ class Recorder:
 
     def open(self, name: str, started_ms: int) -> None:
         """Begins a new log, in place of the last."""
-        self.recording = True
-        self.at_rest = None
-        self.started_ms = self._due_ms = self._health_due_ms = started_ms
+        self.started_ms = started_ms
         self.skipped = 0  # events that found no room
         self._opened = self._gyro_fault = ""
         self._first = self.robot.pose.snapshot
         self.robot.loose_cable = ""
         self.log.clear()
+        self._record(name, started_ms)
+
+    def go_on(self, name: str) -> None:
+        """Adds to a log that has been closed."""
+        self.log.hold_reserve()
+        self.stamp()
+        self._write_health()  # which settles the time after the gap
+        self._record(name, self.robot.now_ms)
+
+    def _record(self, name: str, now_ms: int) -> None:
+        self.recording = True
+        self.at_rest = None
+        self._due_ms = self._health_due_ms = now_ms
         self.log.write_text(_START, name)
 
     def step(self) -> bool:

@@ -1,7 +1,9 @@
 """A whole match: its launches, tasks, points and clock, in `sim`, `campaign` and the log."""
 
 import json
+import math
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,12 @@ from pytest import approx
 
 from posthunt.campaign.runs import Campaign
 from posthunt.cli import main
-from posthunt.runlog.reader import read_log
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
+from posthunt.runlog.reader import parse_log, read_log
+from posthunt.sim.recording import Recording
+from posthunt.sim.simulation import Simulation
 
 TABLE = """\
 floor = {length_mm = 1500, width_mm = 900}
@@ -27,6 +34,7 @@ task = [
   {name = "spare", points = 8, avoid = "tower"},
 ]
 """
+BARE = "floor = {length_mm = 900, width_mm = 900}\nstart = {x_mm = 200, y_mm = 200}"
 OPENING = """\
 from hw.config import Hub, Settings
 from lib.rover import Rover
@@ -40,22 +48,6 @@ with Rover(Hub, Settings) as robot:
 MENU = OPENING + '    robot.missions([("out", out), ("down", down)])\n'
 IN_A_ROW = OPENING + "    out(); robot.wait_for_button(); down()\n"
 EACH_AFTER_A_WAIT = OPENING + "    for go in out, down: robot.wait_for_button(); go()\n"
-PLAIN = """\
-from pybricks.hubs import PrimeHub
-from pybricks.parameters import Button, Direction, Port
-from pybricks.pupdevices import Motor
-from pybricks.robotics import DriveBase
-from pybricks.tools import wait
-hub, arm = PrimeHub(), Motor(Port.E)
-base = DriveBase(Motor(Port.A, Direction.COUNTERCLOCKWISE), Motor(Port.B), WHEELS)
-hub.system.set_stop_button(Button.BLUETOOTH)
-def ask():
-    while Button.CENTER not in hub.buttons.pressed():
-        wait(300)
-ask(); base.straight(300)
-ask(); print(round(hub.imu.heading())); base.straight(200); arm.run_angle(500, 70)
-wait(200); ask(); print("a third launch")
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -97,6 +89,32 @@ def test_a_hand_carries_the_robot_from_launch_to_launch_and_one_log_holds_them_a
     _, crate = log.truth.scenery.things
     assert (crate.x_mm, crate.path[-1][1]) == (400, approx(600, abs=5)) and len(crate.path) > 5
     assert [touch[2:5] for touch in log.truth.touches] == [("crate", "object", "nose")]
+
+
+@pytest.mark.parametrize(("handling_s", "on_the_hub"), [(40, ["out", "down"]), (70, ["down"])])
+def test_a_hubs_own_log_holds_a_match_and_the_simulators_holds_more(handling_s, on_the_hub):
+    Path("mine.py").write_text(MENU)
+    arena = Arena.model_validate(tomllib.loads(TABLE.replace("handling_s = 2", f"handling_s = {handling_s}")))
+    simulation = Simulation(load_robot("robot.toml"), LEVELS["ideal"], 0, arena)
+    recording = Recording(simulation)
+    result = simulation.run(Path("mine.py"))
+    hubs, whole = parse_log(recording.hubs_log(), ""), parse_log(recording.log(result), "")
+    assert ([launch.name for launch in hubs.launches], hubs.damaged) == (on_the_hub, False)
+    assert hubs.duration_s - hubs.launches[-1].time_s == approx(2, abs=1)
+    assert whole.moves[1].time_s - whole.launches[0].end_s == approx(handling_s + 0.5, abs=0.5)
+    assert whole.samples[-1].left_ticks == approx(500 / 56 / math.pi * 360, abs=10)
+
+
+def test_missions_that_buttons_choose_are_launches_with_their_true_times():
+    program = MENU.replace("robot.straight(300)", "robot.wait(70000)")
+    posthunt("sim --json --log run.phlog --buttons centre,centre", program, BARE)
+    slow, short = read_log(Path("run.phlog")).launches
+    assert (slow.name, slow.end_s - slow.time_s) == ("out", approx(70, abs=0.3))
+    assert (short.name, short.time_s, short.end_s) == (
+        "down",
+        approx(slow.end_s + 2, abs=1),
+        approx(slow.end_s + 4, abs=1),
+    )
 
 
 def test_each_launch_has_a_start_error_of_its_own():
@@ -152,9 +170,7 @@ def test_what_comes_after_the_time_limit_scores_nothing_and_is_late():
 def test_a_program_that_ends_a_little_after_the_robot_files_limit_is_late():
     Path("robot.toml").write_text('extends = "prime"\ncontest = {time_limit_s = 10}')
     program = IN_A_ROW.replace("out(); robot.wait_for_button(); down()", "robot.wait(12000)")
-    result = posthunt(
-        "sim", program, "floor = {length_mm = 900, width_mm = 900}\nstart = {x_mm = 200, y_mm = 200}"
-    )
+    result = posthunt("sim", program, BARE)
     assert result.exit_code == 1 and re.search(r"Failed: late by [23]\.\d s", result.stdout)
 
 

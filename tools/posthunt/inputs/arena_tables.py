@@ -122,7 +122,7 @@ class Launch(Start):
     buttons: list[Annotated[str, AfterValidator(button_called)]] = Field(
         default=["centre"], min_length=1, max_length=_MOST_PRESSES
     )
-    handling_s: float = setting(5, 0, 120, "From the end of the last launch to this one's last button")
+    handling_s: float = setting(5, 0, 1800, "From the end of the last launch to this one's last button")
 
 
 class Rectangle(Table):

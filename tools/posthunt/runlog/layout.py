@@ -68,6 +68,7 @@ class Kind(IntEnum):
     SCENERY = 37  # JSON, as in scenery.py. Several records join into one text
     TRUE_FAULT = 38  # the fault as `sim` gives it, with the program's file and line
     MATCH = 39  # JSON, as in match.py, which joins likewise
+    NEXT_LOG = 40  # the hub began a new log so many ms after the first, with its own times, names and ticks
 
 
 class Event(IntEnum):
@@ -99,6 +100,7 @@ FIELDS = {
         Kind.TRUE_EVENT: "iBB",
         Kind.TRUE_POSE: "HHH",
         Kind.TRUE_START: "H",
+        Kind.NEXT_LOG: "I",
     }.items()
 }
 

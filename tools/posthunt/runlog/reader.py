@@ -116,6 +116,8 @@ class _Reader:
         self.complete = False
         self._names: list[str] = []
         self._time_ms = 0
+        self._began_ms = 0  # of this log, where the simulator has joined several
+        self._ticks_before = (0, 0)
         self._truth = Truth()
         self._late_start_s = 0.0
         self._json = {Kind.SCENERY: "", Kind.MATCH: ""}
@@ -128,14 +130,12 @@ class _Reader:
             return
         log = self.log
         self._time_ms = _unwrap(stamp, 1000 * fields[0] if kind is Kind.HEALTH else self._time_ms)
-        time_s = self._time_ms / 1000
+        time_s = (self._began_ms + self._time_ms) / 1000
         earlier: Sequence[Sample | ModeChange] = log.samples if kind is Kind.SAMPLE else []
         earlier = log.changes if kind is Kind.MODE else earlier
         if time_s < (earlier[-1].time_s if earlier else 0):
             raise ValueError("time runs backwards")
         log.duration_s = max(log.duration_s, time_s)
-        if log.launches and not self.complete and kind is not Kind.START:
-            log.launches[-1] = log.launches[-1]._replace(end_s=time_s)
         self.complete = kind is Kind.END
         match kind:
             case Kind.NAME:
@@ -153,6 +153,7 @@ class _Reader:
                 log.full_at_s = log.samples[-1].time_s
             case Kind.SAMPLE:
                 log.samples.append(self._sample(time_s, fields))
+                log.launches[-1:] = [launch._replace(end_s=time_s) for launch in log.launches[-1:]]
             case Kind.POST:
                 log.map_changes.append(MapChange(time_s, fields[0], _post(*fields[1:])))
             case Kind.POST_DROPPED:
@@ -210,6 +211,10 @@ class _Reader:
                 truth.poses.append(_pose(fields, truth.poses[-1] if truth.poses else None))
             case Kind.TRUE_START:
                 self._late_start_s = fields[0] / 1000
+            case Kind.NEXT_LOG:
+                self._began_ms, self._time_ms, self._names = fields[0], 0, []
+                for last in self.log.samples[-1:]:
+                    self._ticks_before = last.left_ticks, last.right_ticks
             case Kind.TRUE_FAULT:
                 self.log.fault = fields[0]
             case Kind.SCENERY | Kind.MATCH:
@@ -223,7 +228,7 @@ class _Reader:
                 truth.broken_rule = fields[0]
                 self.log.truth = truth  # only when it is all there: half of it would give a wrong verdict
                 _delay(self.log, self._late_start_s + seen.opened_s)
-                self.log.launches = _with_marks(self.log.launches, seen.launches)
+                self.log.launches = _launches(self.log, seen.launches)
 
     def _name(self, index: int) -> str:
         return self._names[index] if index < len(self._names) else "?"
@@ -236,8 +241,8 @@ class _Reader:
         return Sample(
             time_s=time_s,
             pose=_pose(fields, last.pose if last else None),
-            left_ticks=_unwrap(left, last.left_ticks if last else 0),
-            right_ticks=_unwrap(right, last.right_ticks if last else 0),
+            left_ticks=_unwrap(left + self._ticks_before[0], last.left_ticks if last else 0),
+            right_ticks=_unwrap(right + self._ticks_before[1], last.right_ticks if last else 0),
             front_mm=10 * front_cm if front_cm < no_echo_cm else None,
             left_mm=10 * side_cm if side_cm < no_echo_cm else None,
             floor_pct=floor_pct,
@@ -249,11 +254,14 @@ class _Reader:
         )
 
 
-def _with_marks(missions: list[Launch], tables: list[Launch]) -> list[Launch]:
-    """The table's launches. Where it has only one, the menu may have played several missions from there."""
+def _launches(log: RunLog, tables: list[Launch]) -> list[Launch]:
+    """The table's. Where it has only one, the menu may have played several missions from there."""
+    missions = [
+        each for each in log.launches if any(each.time_s <= m.time_s <= each.end_s for m in log.moves)
+    ]
     if len(tables) == 1 and len(missions) > 1:
         return [missions[0]._replace(mark=tables[0].mark, stood=tables[0].stood), *missions[1:]]
-    return tables or missions
+    return tables or log.launches
 
 
 def _delay(log: RunLog, delay_s: float) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from posthunt.runlog.layout import (
+    MAGIC,
     MOST_TEXT_BYTES,
     UNLIT,
     Event,
@@ -41,6 +42,7 @@ class Recording:
         self._name = name  # of a user's program
         self._recorder: Any = None
         self._opened_ms = 0
+        self._earlier = b""  # logs of the same program, which the hub has since replaced
         self._poses: list[Pose] = []
         self._sealed = False
         simulation.firmware.on_load["lib.log.recorder"] = self._watch_recorder
@@ -49,7 +51,7 @@ class Recording:
         """The file's content, or None if nothing was recorded."""
         if self._recorder is None:
             return None
-        recorded = self._recorded()  # which may add a sample
+        recorded = self._joined()  # which may add a sample
         return add_checks(
             recorded + b"".join(true_records(self._simulation, result, self._poses, self._opened_ms))
         )
@@ -63,7 +65,7 @@ class Recording:
         """Of a user's program, once it has run."""
         if self._recorder is None:
             return []
-        log = parse_log(self.hubs_log(), "the run's log")
+        log = parse_log(add_checks(self._joined()), "the run's log")
         return [
             PlayedMove(
                 move.time_s,
@@ -77,6 +79,9 @@ class Recording:
             )
             for move in log.moves
         ]
+
+    def _joined(self) -> bytes:
+        return self._earlier + self._recorded()[len(MAGIC) + 1 :] if self._earlier else self._recorded()
 
     def _recorded(self) -> bytes:
         """The simulator may have stopped before the recorder did."""
@@ -97,7 +102,11 @@ class Recording:
         open_log, write_sample, seal = recorder_class.open, recorder_class.write_sample, recorder_class.seal
 
         def note_start(recorder: Any, name: str, started_ms: int) -> None:
-            self._recorder, self._opened_ms, self._poses, self._sealed = recorder, world.now_ms, [], False
+            if self._recorder and self._simulation.runner is None:
+                self._earlier = self._joined() + record(Kind.NEXT_LOG, world.now_ms - self._opened_ms)
+            else:
+                self._opened_ms, self._poses = world.now_ms, []
+            self._recorder = recorder
             open_log(recorder, self._name if name == "program" else name, started_ms)
 
         def note_pose(recorder: Any, believed: Pose) -> bool:
@@ -105,6 +114,7 @@ class Recording:
             written = write_sample(recorder, believed)
             if written:
                 self._poses.append(pose)
+            self._sealed = False
             return written
 
         def note_end(recorder: Any) -> Iterator[None]:
