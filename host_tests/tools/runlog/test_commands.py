@@ -109,7 +109,9 @@ def test_a_missions_log_has_its_table_and_each_move_with_its_line(posthunt):
         ("8", "straight(400)", (800, 700, 90), "done"),
     ]
     scenery = log.truth.scenery
-    assert (scenery.boxes, scenery.walls[1]) == ([(1500, 500, 200, 150)], (0, 0, 2362, 0))
+    (box,) = scenery.things
+    assert (box.x_mm, box.y_mm, box.length_mm, box.width_mm) == (1500, 500, 200, 150)
+    assert scenery.walls[1] == (0, 0, 2362, 0)
     assert max(log.pose_errors_mm()) < 40 and not log.uses("front_sonar")
     assert "at its goal" in posthunt("report run.phlog").stdout
 

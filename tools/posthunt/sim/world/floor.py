@@ -151,10 +151,13 @@ class FloorSensor:
         return 0 if value < 0 else 100 if value > 100 else round(value)
 
     def rgb_pct(self, chassis: Chassis) -> Rgb:
+        """Its brightness is as noisy as a reflection. Each colour has a little noise of its own besides."""
         x_mm, y_mm, _ = chassis.where_is(self._mount)
+        rgb = self._surface.rgb_pct(x_mm, y_mm)
+        flicker = self._gauss(1, self._noise_pct / max(brightness_pct(rgb), 1))
         red, green, blue = (
-            min(max(self._gauss(pct * light, self._noise_pct), 0), 100)
-            for pct, light in zip(self._surface.rgb_pct(x_mm, y_mm), self._lighting, strict=True)
+            min(max(pct * light * flicker * self._gauss(1, self._noise_pct / 100), 0), 100)
+            for pct, light in zip(rgb, self._lighting, strict=True)
         )
         return red, green, blue
 
