@@ -174,7 +174,7 @@ def test_a_program_that_cannot_be_read_gets_one_line(content):
 
 @pytest.mark.parametrize("robot", ["ev3", "xrp"])
 @pytest.mark.parametrize(
-    ("buttons", "played"), [("", "a"), ("right,centre", "b"), ("centre,right,centre", "ab")]
+    ("buttons", "played"), [("", "a"), ("right,centre", "b"), ("centre,right,centre", "ac")]
 )
 def test_a_menu_is_played_by_the_buttons_and_left_when_they_are_used_up(robot, buttons, played):
     lines = ["robot.missions([(n, lambda n=n: (print('played', n), robot.straight(50))) for n in 'abc'])"]

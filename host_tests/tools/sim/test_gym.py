@@ -23,7 +23,7 @@ def truths(level, robot="ev3", count=300):
 
 
 def outside_mm(thing):
-    to_x, to_y = thing.seen_from(1800, 0)
+    to_x, to_y = thing.seen_from(1800, 0)[:2]
     return max(abs(to_x) - 2250, abs(to_y) - 1800)
 
 

@@ -114,9 +114,6 @@ def _problems(arena: Arena) -> Iterator[str]:
         yield "start is missing: with [floor], add [start] or [[launch]], with x_mm, y_mm and heading_deg"
     if arena.start.pose() != arena.marks()[0].pose():
         yield "start: differs from launch[1], which is where a match starts; leave [start] out"
-    numbers = sorted(post.number for post in arena.post)
-    if isinstance(arena.order, list) and sorted(arena.order) != numbers:
-        yield f"order = {arena.order}: should list each post's number once: {numbers}"
     yield from _wrong_names(arena)
 
 
@@ -141,6 +138,9 @@ def _misfits(arena: Arena, robot: RobotSpec) -> Iterator[str]:
     marks = _keyed("launch", arena.launch) or {"start": arena.start}
     yield from _outside(arena, marks, robot.contest)
     yield from _overlaps(arena, marks, robot)
+    numbers = sorted(post.number for post in arena.post)
+    if isinstance(arena.order, list) and sorted(arena.order) != numbers:
+        yield f"order = {arena.order}: should list each post's number once: {numbers}"
     ports = set(robot.profile.ports["motor"]) - {robot.ports.left_motor, robot.ports.right_motor}
     motors = {f"{key}.name": arm.name for key, arm in _keyed("motor", arena.motor).items()}
     motors |= {f"{key}.motor": task.motor for key, task in _keyed("task", arena.task).items()}
