@@ -72,7 +72,7 @@ class Gyro:
         self._period_ms = _COARSE_PERIOD_MS if hub.gyro_step_cdeg >= _COARSE_CDEG else 0
         self._due_ms = 0
         self._resting = False
-        self._rested_at = odometry.snapshot()
+        self._before = odometry.snapshot()  # at the last reading
         self.reading = (0, 0)  # angle_cdeg and rate_cdeg_s, as they come
         self.heading: "Heading | None" = None  # while it steers
         self.fault = ""  # why it was dropped from this run
@@ -111,15 +111,18 @@ class Gyro:
         if now_ms < self._due_ms or not (self.device.connected and self._read()):
             return False
         self._due_ms = now_ms + self._period_ms
+        before = self._before
+        self._before = snapshot
         heading = self.heading
         if heading is not None:
             if heading.update(self.reading, snapshot, now_ms):
                 heading.judge(snapshot, now_ms)
+            if heading.slipping and not snapshot.has_rolled_since(before):
+                heading.end_slip()
             if heading.fault:
                 self._drop("gyro " + heading.fault)
         elif self._resting:
-            if not self._hub.rest() or snapshot.has_rolled_since(self._rested_at):
-                self._rested_at = snapshot
+            if not self._hub.rest() or snapshot.has_rolled_since(before):
                 self._bias.disturb()
             self._bias.update(self.reading, now_ms)
         return self._odometry.twist_mdeg != snapshot.twist_mdeg

@@ -165,6 +165,11 @@ class Heading:
                 # With the wheels still, a hand is turning it.
                 self.slipping = snapshot.has_rolled_since(before)
 
+    def end_slip(self) -> None:
+        """The wheels have stopped, and the next move must not be blamed for it."""
+        self.slipping = False
+        self._slips = Streak()
+
     def _look_for_drift(self, wheels_deg: float, snapshot: "Snapshot", now_ms: int) -> None:
         began_ms, twist_deg, before_deg, before = self._spell
         corrected_deg = self._twist_deg - twist_deg

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from benchmarks.motions import Bench
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import LEVELS
 from posthunt.inputs.robot_file import load_robot
@@ -82,7 +83,7 @@ def test_a_frozen_gyro_is_named_and_the_route_goes_on(play, hub):
     ],
 )
 def test_other_faults_are_named_and_the_heading_is_the_wheels_again(play, hub, event, fault):
-    simulation = play(hub, event)
+    simulation = play(hub, event, "robot.go_to(900, -600, via=[(1600, 0)])")  # a drift takes 3 s to show
     assert simulation.robot.gyro_fault() == fault
     assert math.dist(simulation.robot.pose.now()[:2], (900, -600)) < 15
     assert heading_error_deg(simulation) < 5
@@ -112,3 +113,10 @@ def test_wheels_that_spin_while_the_body_is_pinned_are_contact(play, gyro, outco
     simulation = play("prime", call="robot.turn(360)", level=slippery, arena=lane, gyro=gyro)
     assert simulation.world.display.split()[0] == outcome
     assert (heading_error_deg(simulation) < 3) == bool(gyro)
+
+
+def test_slip_that_is_over_is_no_contact_for_the_next_move():
+    bench = Bench(load_robot("prime"), LEVELS["standard"], 0)
+    bench.robot.gyro.heading.slipping = True  # as a move left it, up to a glance ago
+    bench.robot.gyro.heading.judge = lambda *_: None
+    assert bench.rover.straight(50) == "done"
