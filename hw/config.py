@@ -35,6 +35,7 @@ class Settings:
         "ir": "F",
     }
     motors = {}  # type: dict[str, str]
+    gearing = {}  # type: dict[str, float]
     kinds = {
         "left_motor": "motor",
         "right_motor": "motor",

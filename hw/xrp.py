@@ -8,6 +8,7 @@ from micropython import alloc_emergency_exception_buf, const  # type: ignore[att
 from hw.timer_hub import TimerHub
 from hw.xrp_devices import Gyro, Motor, Sonar, floor_reader, receivers_reader, switch_reader
 from hw.xrp_panel import BLUE, GREEN, RED, WHITE, Button, Light
+from hw.xrp_servo import HobbyServo
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -36,10 +37,17 @@ class Hub(TimerHub):
         self._settings = settings
         self._left = Motor(settings.ports["left_motor"], -1 if settings.left_reversed else 1)
         self._right = Motor(settings.ports["right_motor"], -1 if settings.right_reversed else 1)
-        self._motors = {name: Motor(port, 1) for name, port in settings.motors.items()}
+        self._motors: "dict[str, Motor]" = {}
+        self.servos: "dict[str, HobbyServo]" = {}
+        for name, port in settings.motors.items():
+            if settings.kinds[name] == "servo":
+                self.servos[name] = HobbyServo(port, settings.gearing[name] < 0)
+            else:
+                self._motors[name] = Motor(port, 1)
         self._motors["left_motor"] = self._left
         self._motors["right_motor"] = self._right
         self._all_motors = tuple(self._motors.values())  # the interrupt can loop over a tuple
+        self._all_servos = tuple(self.servos.values())
         self._gyro: "Gyro | None" = None
         self._button = Button()
         self._light = Light()
@@ -99,6 +107,8 @@ class Hub(TimerHub):
     def _brake_all(self) -> None:
         for motor in self._all_motors:
             motor.drive(0)
+        for servo in self._all_servos:
+            servo.stop()
 
     def button(self) -> "str | None":
         return self._button.read(self._tick_ms, self._tick_ms - self._driven_ms < _MOVING_MS)

@@ -180,6 +180,9 @@ class Robot:
             sensor.poll(now_ms)
         if self._driving and not self._tick.counting:
             raise Unplugged
+        if self.attachments:
+            for attachment in self.attachments.values():
+                attachment.shaft.step(self.dt_ms)
         if self.drive.contact_ms:  # the wheels may have slipped since
             slipping_ms = self.dt_ms if self._was_in_contact else self.dt_ms + self.drive.contact_ms
             self.pose.take_back(self.pose.snapshot_at(now_ms - slipping_ms), self.steers_by_gyro())
@@ -305,7 +308,7 @@ class Robot:
 
     def _lost_devices(self) -> "list[Device]":
         """Never the gyro, since the wheels can do its job."""
-        devices = [self.devices[part] for part in PARTS]
+        devices = [device for device in self.devices.values() if device.part != "gyro"]
         return [device for device in devices if device.wanted and not device.connected]
 
     def in_contact(self) -> bool:

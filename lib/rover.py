@@ -18,9 +18,10 @@ from lib.mission.arguments import (
 )
 from lib.mission.attachment import Attachment
 from lib.mission.course import Course
-from lib.mission.lines import follow_line, square_on_line
+from lib.mission.follow_line import LineFollower
 from lib.mission.nearness import stop_near
 from lib.mission.session import Session
+from lib.mission.square_on_line import square_on_line
 from lib.mission.walls import square_on_wall
 from lib.post_motions import confirm_dark, square_up
 from lib.waypoints import checked_places, go_through
@@ -205,9 +206,8 @@ class Rover:
         check("distance_mm", distance_mm, 0, FURTHEST_MM)
         check_choice("edge", edge, ("left", "right"))
         speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
-        steps = follow_line(
-            self._session.use("floor"), distance_mm, -1 if edge == "left" else 1, speed_mm_s, 100
-        )
+        follower = LineFollower(self._session.use("floor"), -1 if edge == "left" else 1, speed_mm_s)
+        steps = follower.follow(distance_mm)
         return self._session.move(("follow_line", (distance_mm,)), steps, timeout_ms, until)
 
     def square_up(self, timeout_ms: int = 0, until: "Until" = None) -> str:

@@ -63,6 +63,7 @@ class Session:
         self.finish()
         self.log.finish(None)
         while robot.stopped_by is None or isinstance(robot.stopped_by, Fault):
+            robot.stop_motors()  # so that a hand can turn an arm
             robot.stand_by()
             line = robot.play(menu.choose(robot))
             self._start(line.name)

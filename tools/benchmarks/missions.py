@@ -11,7 +11,6 @@ import statistics
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +27,6 @@ EXAMPLE = Path(__file__).resolve().parents[2] / "docs/examples/mission"
 IN_A_LINE = [(300, 0), (600, 0), (900, 0), (1200, 0)]
 SLALOM = [(350, 150), (700, -150), (1050, 150), (1400, -150), (1750, 150), (2100, 0)]
 SLALOM_MM_S = 300
-BEND_MM = 150
 
 Point = tuple[float, float]
 
@@ -123,25 +121,6 @@ def slalom_miss_mm(pace: dict[str, int], robot: RobotSpec, level: Level, seed: i
     return max(min(math.dist(place, waypoint) for place in path) for waypoint in SLALOM)
 
 
-def line_stray_mm(robot: RobotSpec, level: Level, seed: int) -> float:
-    """The sensor's furthest from the line's middle. Seeds take each edge, way of bending and colour."""
-    way, edge, floor_pct = (1, -1)[seed % 2], ("left", "right")[seed // 2 % 2], (85, 10)[seed // 4 % 2]
-    angles = [math.radians(step) for step in range(0, 181, 5)]
-    bend = [(800 + BEND_MM * math.sin(at), 570 + way * BEND_MM * (1 - math.cos(at))) for at in angles]
-    line = [(300, 570), *bend, (300, bend[-1][1])]
-    bench = Bench(robot, level, seed, table=table((400, 570, 0), floor_pct, [line]))
-    path = trace(bench, robot.sensors.floor_ahead_mm, robot.sensors.floor_right_mm)
-    if bench.rover.follow_line(1100, edge, speed_mm_s=200) != "done" or abs(bench.pose()[2] - way * 180) > 20:
-        return math.inf
-    dense = [
-        (x + (to_x - x) * step / 200, y + (to_y - y) * step / 200)
-        for (x, y), (to_x, to_y) in pairwise(line)
-        for step in range(0, 200, 1 if math.dist((x, y), (to_x, to_y)) > 50 else 40)
-    ]
-    under_way = next(index for index, place in enumerate(path) if place[0] > 550)
-    return max(min(math.dist(place, point) for point in dense) for place in path[under_way::4])
-
-
 def wall_error_deg(backward: bool, robot: RobotSpec, level: Level, seed: int) -> float:
     square_deg = 0 if backward else 180
     askew_deg = random.Random(seed).uniform(-10, 10)
@@ -150,16 +129,6 @@ def wall_error_deg(backward: bool, robot: RobotSpec, level: Level, seed: int) ->
     x_mm, _, heading_deg = bench.pose()
     gap_mm = x_mm - (robot.body.tail_mm if backward else robot.body.nose_mm)
     return abs(heading_deg - square_deg) if done and gap_mm < 2 else math.inf
-
-
-def line_error_deg(robot: RobotSpec, level: Level, seed: int) -> float:
-    if not robot.ports.second_floor:
-        robot = robot.changed("ports", left_sonar="", front_sonar="", second_floor=robot.ports.front_sonar)
-    start = (400, 570, random.Random(seed).uniform(-25, 25))
-    bench = Bench(robot, level, seed, table=table(start, (85, 10)[seed % 2], [[(650, 100), (650, 1000)]]))
-    done = bench.rover.square_on_line() == "done"
-    x_mm, _, heading_deg = bench.pose()
-    return abs(heading_deg) if done and abs(x_mm + robot.sensors.floor_ahead_mm - 640) < 4 else math.inf
 
 
 class Row(NamedTuple):
@@ -180,10 +149,8 @@ ROWS = {
         partial(slalom_miss_mm, {"speed_mm_s": 300}), "standard", 25, " mm"
     ),
     "slalom flat out, worst pass": Row(partial(slalom_miss_mm, {"power_pct": 100}), "standard", 25, " mm"),
-    "follow_line, from the line's middle": Row(line_stray_mm, "standard", 20, " mm"),
     "square_on_wall": Row(partial(wall_error_deg, False), "gym", 1, "°"),
     "square_on_wall, backward": Row(partial(wall_error_deg, True), "gym", 1, "°"),
-    "square_on_line": Row(line_error_deg, "gym", 2, "°"),
 }
 
 

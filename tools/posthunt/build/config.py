@@ -47,7 +47,11 @@ def config_source(robot: RobotSpec) -> str:
             lines.append("    ports = {")
             lines += [f'        "{part}": {_literal(port)},' for part, port in table if port]
             lines.append("    }")
-            lines.append(f"    motors = {json.dumps(robot.motors)}  # type: dict[str, str]")
+            motors = robot.motors.items()
+            ports = {name: entry.port for name, entry in motors}
+            gearing = {name: -entry.ratio if entry.reversed else entry.ratio for name, entry in motors}
+            lines.append(f"    motors = {json.dumps(ports)}  # type: dict[str, str]")
+            lines.append(f"    gearing = {json.dumps(gearing)}  # type: dict[str, float]")
             lines.append("    kinds = {")
             lines += [f"        {_literal(part)}: {_literal(kind)}," for part, kind in robot.kinds().items()]
             lines.append("    }")

@@ -39,7 +39,10 @@ def robot_from(data: dict[str, Any], source: object) -> RobotSpec:
 def _displaced(base: str, data: dict[str, Any]) -> list[str]:
     """The built-in robot's sensors whose ports the file gives to something else."""
     tables = [table for name in ("ports", "motors") if isinstance(table := data.get(name), dict)]
-    taken = {str(port).strip().upper() for table in tables for port in table.values()}
+    entries = [entry for table in tables for entry in table.values()]
+    taken = {
+        str(entry.get("port") if isinstance(entry, dict) else entry).strip().upper() for entry in entries
+    }
     ports = Ports(**BUILT_IN[base].get("ports", {}))
     return [name for name, port in ports if port in taken and PART_KINDS[name] != "motor"]
 
@@ -82,8 +85,19 @@ def starter_text(robot: RobotSpec) -> str:
             value.append(table.model_dump()[name])
             lines.append(f"{name} = {value.as_string()[1:-1]}")
     lines += ["", "[motors]", '# Attachments, each with a name of your own and its port, such as: arm = "D"']
-    lines += tomlkit.dumps(robot.motors).splitlines()
+    lines.append('# Or with its gears and direction: arm = { port = "D", gears = [12, 36], reversed = true }')
+    lines += tomlkit.dumps(
+        {name: _inline(entry.model_dump()) for name, entry in robot.motors.items()}
+    ).splitlines()
     return "\n".join(lines) + "\n"
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update(value)
+    return table
 
 
 def bounds_of(field: FieldInfo) -> str:

@@ -3,12 +3,20 @@
 The defaults are the `ev3` robot's. Names are unique across tables: the firmware sees them as one flat class.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from posthunt.build.firmware import strategies
 from posthunt.hubs.profile import FACES, Profile
@@ -17,6 +25,7 @@ from posthunt.inputs.toml_file import Table
 
 SEEKER_CHANNELS = 4
 MOST_POSTS = 6
+_MOST_GEARING = 100
 
 
 def setting(default: Any, low: float, high: float, reason: str) -> Any:
@@ -102,6 +111,48 @@ class Part(Table):
     right_mm: float = setting(0, -400, 400, "From the robot's middle line to its centre")
     length_mm: float = setting(..., 4, 600, "Along the robot")
     width_mm: float = setting(..., 4, 600, "Across the robot")
+
+
+class MotorEntry(Table):
+    """An attachment under [motors]: its port alone, or a table."""
+
+    port: Port
+    gears: list[list[int]] = Field(default=[], max_length=10)  # the teeth of each train, from the motor on
+    reversed: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_port(cls, entry: Any) -> Any:
+        return entry if isinstance(entry, dict | MotorEntry) else {"port": entry}
+
+    @field_validator("gears", mode="before")
+    @classmethod
+    def _as_trains(cls, gears: Any) -> Any:
+        is_nested = isinstance(gears, list) and all(isinstance(train, list) for train in gears)
+        trains = gears if is_nested else [gears]
+        for train in trains:
+            counts = train if isinstance(train, list) else []
+            if len(counts) < 2 or not all(type(teeth) is int and 1 <= teeth <= 1000 for teeth in counts):
+                raise ValueError(
+                    "should count the teeth from the motor's gear to the arm's, such as [12, 36]"
+                )
+        return trains
+
+    @model_validator(mode="after")
+    def _has_a_usable_ratio(self) -> Self:
+        if not 1 / _MOST_GEARING <= self.ratio <= _MOST_GEARING:
+            raise ValueError(f"gears may change the speed by at most {_MOST_GEARING} times")
+        return self
+
+    @model_serializer
+    def _as_written(self) -> Any:
+        is_plain = not (self.gears or self.reversed)
+        return self.port if is_plain else {"port": self.port, "gears": self.gears, "reversed": self.reversed}
+
+    @property
+    def ratio(self) -> float:
+        """The motor's degrees for each of the arm's."""
+        return math.prod(train[-1] / train[0] for train in self.gears)
 
 
 class Body(Table):
@@ -219,7 +270,7 @@ class RobotSpec(Table):
     sensors: Sensors = Sensors()
     speeds: Speeds = Speeds()
     contest: Contest = Contest()
-    motors: dict[str, Port] = Field(default={})  # attachments, such as an arm: each one's port, by name
+    motors: dict[str, MotorEntry] = Field(default={})  # attachments, such as an arm, by name
 
     @field_validator("extends")
     @classmethod
@@ -290,5 +341,6 @@ class RobotSpec(Table):
         for name, port in self.ports:
             if port or PART_KINDS[name] == "motor":
                 yield f"ports.{name}", PART_KINDS[name], port
-        for name, port in self.motors.items():
-            yield f"motors.{name}", "motor", port
+        for name, entry in self.motors.items():
+            is_servo = entry.port.startswith("SERVO")
+            yield f"motors.{name}", "servo" if is_servo else "motor", entry.port

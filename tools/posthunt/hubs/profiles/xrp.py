@@ -55,6 +55,7 @@ PROFILE = Profile(
     },
     ports={
         "motor": ("L", "R", "3", "4"),
+        "servo": ("SERVO_1", "SERVO_2", "SERVO_3", "SERVO_4"),
         "sonar": ("RANGE",),
         "floor": ("LINE_L", "LINE_R"),
         "ir": _FREE_PAIRS,

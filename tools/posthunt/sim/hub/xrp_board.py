@@ -17,6 +17,7 @@ from posthunt.sim.hub.gyro import sensed_share
 from posthunt.sim.hub.lego_files import Disk, open_function, uos_module
 from posthunt.sim.hub.lego_machine import timing_modules
 from posthunt.sim.hub.micropython import module
+from posthunt.sim.world.motors import HobbyServo
 from posthunt.sim.world.world import World
 
 _FULL = 65535
@@ -31,10 +32,15 @@ _DIVIDER = 4.0303
 _GYRO_ADDRESS = 0x6B
 _GYRO_DEG_S_PER_COUNT = {0x0: 0.00875, 0x4: 0.0175, 0x8: 0.035, 0xC: 0.07}  # by the bits for its range
 
+_SERVO_PINS = ("SERVO_1", "SERVO_2", "SERVO_3", "SERVO_4")
+_SERVO_NS = (500_000, 2_500_000)  # the pulses for each end of its travel
+_SERVO_NS_PER_DEG = 10_000
+
 _FREE_GPIOS = range(12, 20)
 _NAMED_PINS = {
     f"MOTOR_{port}_{pin}" for port in "LR34" for pin in ("IN_1", "IN_2", "ENCODER_A", "ENCODER_B")
 } | {
+    *_SERVO_PINS,
     "RANGE_TRIGGER",
     "RANGE_ECHO",
     "LINE_L",
@@ -92,6 +98,15 @@ class _Board:
             else:
                 world.motors[part].coast()
 
+    def set_servo_pulse(self, port: str, pulse_ns: int) -> None:
+        """The arm starts at 0, which for a reversed one is the servo's far end."""
+        world = self._world
+        part = world.wiring.get(port, "")
+        if isinstance(servo := world.attachments.get(part), HobbyServo):
+            least_ns, most_ns = _SERVO_NS
+            from_end_ns = pulse_ns - least_ns if world.sign(part) > 0 else most_ns - pulse_ns
+            servo.sent_deg = from_end_ns / _SERVO_NS_PER_DEG if least_ns <= pulse_ns <= most_ns else None
+
     def encoder_ticks(self, port: str) -> int:
         """An unplugged encoder gives no edges, and no sign of its own."""
         world = self._world
@@ -100,7 +115,7 @@ class _Board:
         if (part := world.wiring.get(port)) in world.motors:
             now = world.sign(part) * world.motors[part].ticks()
             if part in world.attachments:
-                now = round(world.attachments[part].angle_deg * _TICKS_PER_TURN / 360)
+                now = world.sign(part) * round(world.attachments[part].shaft_deg() * _TICKS_PER_TURN / 360)
             counted += 0 if before is None else now - before
         self._counted[port] = counted, now  # type: ignore[assignment]
         return counted
@@ -176,6 +191,11 @@ def _pwm_class(board: _Board) -> type:
                 raise TypeError("can't convert float to int")
             if "_IN_" in self._name:
                 board.set_motor_input(self._name, max(0, min(_FULL, value)))
+
+        def duty_ns(self, value: int) -> None:
+            if type(value) is not int:
+                raise TypeError("can't convert float to int")
+            board.set_servo_pulse(self._name, value)
 
     return PWM
 

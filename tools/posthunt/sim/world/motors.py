@@ -13,6 +13,7 @@ from posthunt.sim.world.truth import DriveTruth, WheelTruth
 _STANDS = 0.01  # an undriven motor that is slower than this, in mm/s or °/s, has stopped
 _SLIP_STRETCH_MM = 25  # a tyre's slip is drawn anew after this much floor
 _ATTACHMENT_DEG_S = 1000  # at full duty and the nominal voltage
+_SERVO_DEG_S = 400  # assumed, of a small hobby servo under load
 
 
 class Motor:
@@ -106,10 +107,11 @@ class Wheel(Motor):
 
 
 class Attachment(Motor):
-    """A motor that moves an arm. The arm touches nothing but its end stops."""
+    """A motor and the arm that it moves. Angles and speeds are the arm's, which meets only its stops."""
 
-    def __init__(self, arm: Arm, drive: DriveTruth):
-        self.top_deg_s = _ATTACHMENT_DEG_S * drive.motor_share
+    def __init__(self, arm: Arm, drive: DriveTruth, ratio: float = 1):
+        self.ratio = ratio  # the shaft's degrees for each of the arm's
+        self.top_deg_s = _ATTACHMENT_DEG_S * drive.motor_share / ratio
         super().__init__(self.top_deg_s, drive)
         self.least_deg = -math.inf if arm.least_deg is None else arm.least_deg
         self.most_deg = math.inf if arm.most_deg is None else arm.most_deg
@@ -119,13 +121,11 @@ class Attachment(Motor):
         self._load_pct = arm.load_pct
         self._weight_pct = 0.0  # it rests where it was put, until it is first driven
 
-    def set_duty(self, duty_pct: float) -> None:
-        super().set_duty(duty_pct)
-        if duty_pct:
-            self._weight_pct = self._load_pct
+    def shaft_deg(self) -> float:
+        return self.angle_deg * self.ratio
 
     def ticks(self) -> int:
-        return round(self.angle_deg)
+        return round(self.shaft_deg())
 
     def speed_pct(self) -> float:
         return 100 * self.speed_deg_s / self.top_deg_s
@@ -135,8 +135,25 @@ class Attachment(Motor):
         return not (self.duty_pct or self.speed_deg_s or abs(self._weight_pct) > self.friction_pct)
 
     def step(self, dt_ms: float) -> None:
+        if self.duty_pct:
+            self._weight_pct = self._load_pct
         follow = 1 - math.exp(-dt_ms / self._lag_ms)
         speed = self._next_speed(self.speed_deg_s, follow, self.duty_pct - self._weight_pct, 0)
         free_deg = self.angle_deg + speed * dt_ms / 1000
         self.angle_deg = min(max(free_deg, self.least_deg), self.most_deg)
         self.speed_deg_s = speed if self.angle_deg == free_deg else 0.0
+
+
+class HobbyServo(Attachment):
+    """It makes for the angle that it is sent. Sent none, its own gears hold it."""
+
+    sent_deg: float | None = None  # of its shaft
+
+    def stands(self) -> bool:
+        return self.sent_deg is None or self.blocked
+
+    def step(self, dt_ms: float) -> None:
+        assert self.sent_deg is not None
+        most_deg = _SERVO_DEG_S * dt_ms / 1000
+        step_deg = min(max(self.sent_deg - self.shaft_deg(), -most_deg), most_deg) / self.ratio
+        self.angle_deg = min(max(self.angle_deg + step_deg, self.least_deg), self.most_deg)

@@ -15,7 +15,7 @@ from posthunt.sim.world.chassis import Chassis
 from posthunt.sim.world.floor import FloorSensor, Surface
 from posthunt.sim.world.gyro import Gyro
 from posthunt.sim.world.light import Light
-from posthunt.sim.world.motors import Attachment, Motor
+from posthunt.sim.world.motors import Attachment, HobbyServo, Motor
 from posthunt.sim.world.sonar import Sonar
 from posthunt.sim.world.truth import Dice, draw_truth
 
@@ -59,14 +59,18 @@ class World:
         }
         self.wheels = {"left_motor": self.chassis.left, "right_motor": self.chassis.right}
         self.attachments = {
-            name: Attachment(arena.arm_named(name, port), truth.drive) for name, port in robot.motors.items()
+            name: (HobbyServo if robot.kinds()[name] == "servo" else Attachment)(
+                arena.arm_named(name, entry.port), truth.drive, entry.ratio
+            )
+            for name, entry in robot.motors.items()
         }
         self.motors: dict[str, Motor] = {**self.wheels, **self.attachments}
 
         # How the robot is really built. Tests change these to swap, reverse and unplug things.
         self.wiring = {port: part for part, port in robot.ports if port}
-        self.wiring |= {port: name for name, port in robot.motors.items()}
+        self.wiring |= {entry.port: name for name, entry in robot.motors.items()}
         self.mirrored = {"left_motor": robot.drive.left_reversed, "right_motor": robot.drive.right_reversed}
+        self.mirrored |= {name: entry.reversed for name, entry in robot.motors.items()}
         self.button: str | None = None
         self.on_button_read: Callable[[], None] | None = None
         self.display = ""
