@@ -81,7 +81,7 @@ class Rover:
         """Declares where the robot now is, and counts distance from here."""
         check_place(x_mm, y_mm)
         check("heading_deg", heading_deg, -MOST_DEG, MOST_DEG)
-        self._session.declare(x_mm, y_mm, heading_deg)
+        self._session.declare("reset", x_mm, y_mm, heading_deg)
         self._session.live().pose.reset_distance()
 
     def correct(
@@ -90,7 +90,7 @@ class Rover:
         """Declares only the parts of the pose that are given."""
         check_place(0 if x_mm is None else x_mm, 0 if y_mm is None else y_mm)
         check("heading_deg", 0 if heading_deg is None else heading_deg, -MOST_DEG, MOST_DEG)
-        self._session.declare(x_mm, y_mm, heading_deg)
+        self._session.declare("correct", x_mm, y_mm, heading_deg)
 
     def reset_distance(self) -> None:
         self._session.tick().pose.reset_distance()
@@ -172,7 +172,7 @@ class Rover:
         places = checked_places(list(via) + [(x_mm, y_mm)])
         check("heading_deg", 0 if heading_deg is None else heading_deg, -MOST_DEG, MOST_DEG)
         course = self._course(power_pct, speed_mm_s)
-        call = "go_to", (x_mm, y_mm), (x_mm, y_mm, heading_deg)
+        call = "go_to", (x_mm, y_mm), (x_mm, y_mm, heading_deg), places[:-1]
         steps = go_through(course, places, heading_deg, backward, smooth)
         return self._session.move(call, steps, timeout_ms, until, course)
 
@@ -236,14 +236,14 @@ class Rover:
         turn_mm_s = turn_deg_s * drive.mm_per_deg
         excess = max((abs(speed_mm_s) + abs(turn_mm_s)) / drive.top_speed_mm_s(100), 1)
         drive.go(speed_mm_s / excess, turn_mm_s / excess)
-        self._session.leave_rolling()
+        self._session.leave_rolling("drive", speed_mm_s, turn_deg_s)
 
     def set_duties(self, left_pct: float, right_pct: float) -> None:
         """Powers the motors, with no ramp, correction or sense of contact, until `brake` or a motion."""
         check("left_pct", left_pct, -100, 100)
         check("right_pct", right_pct, -100, 100)
         self._session.may_move().drive.set_duties(round(left_pct), round(right_pct))
-        self._session.leave_rolling()
+        self._session.leave_rolling("set_duties", left_pct, right_pct)
 
     def brake(self) -> None:
         """Returns when the wheels have stopped."""

@@ -8,6 +8,8 @@ from lib.log.recorder import Recorder, word
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from lib.robot import Robot
 
 _MOVE = const(17)
@@ -19,6 +21,7 @@ _MATCH_S = const(150)  # however many moves there are, the samples last this lon
 _SHORTEST_WAIT_MS = const(250)  # a shorter one paces a loop, and would crowd the moves out
 _HANDLING_MS = const(60000)  # after longer than this at the menu, another match begins
 _LAUNCH_BYTES = const(12000)  # a minute of driving, with a move each second
+_MOST_VIA = const(12)
 _FRAME_MS = const(20)
 _SHOW_MS = const(30000)
 _FETCH_MS = const(600000)  # time enough to carry the robot to a computer
@@ -39,7 +42,7 @@ class MoveLog(Recorder):
         Recorder.__init__(self, robot)
         _newest = self
         self._sampled_s = min(_MATCH_S, self.holds_s // 2)  # a short log needs its moves too
-        self._in_move = self._has_moves = False
+        self._in_move = self._has_moves = self._rolling = False
         robot.chores.append(self.step)
 
     def start(self, name: str) -> None:
@@ -56,10 +59,17 @@ class MoveLog(Recorder):
         self.write_sample(self.robot.pose.now())
 
     def begin(
-        self, name: str, arguments: "tuple[object, ...]" = (), goal: "tuple[float | None, ...]" = ()
+        self,
+        name: str,
+        arguments: "tuple[object, ...]" = (),
+        goal: "tuple[float | None, ...]" = (),
+        via: "Sequence[tuple[float, float]]" = (),
     ) -> None:
         self._in_move = False
-        if not self.recording or (name == "wait" and arguments[0] < _SHORTEST_WAIT_MS):  # type: ignore[operator]
+        if name == "wait" and (self._rolling or arguments[0] < _SHORTEST_WAIT_MS):  # type: ignore[operator]
+            return
+        self.end_rolling()
+        if not self.recording:
             return
         self.stamp()
         if not self.has_room(self._sampled_s):
@@ -69,6 +79,8 @@ class MoveLog(Recorder):
         self.log.write_text(
             _MOVE, "{}\t{}({})".format(place(), name, ", ".join([repr(a) for a in arguments])), 80
         )
+        for x_mm, y_mm in via[:_MOST_VIA]:
+            self.log.write(_GOAL, "<3H", (word(x_mm), word(y_mm), word(None)))
         if goal:
             self.log.write(_GOAL, "<3H", tuple([word(part) for part in goal]))
 
@@ -79,12 +91,22 @@ class MoveLog(Recorder):
             self.write_sample(self.robot.pose.now())
             self.log.write_text(_OUTCOME, str(outcome))
 
+    def roll(self, name: str, arguments: "tuple[object, ...]") -> None:
+        """A call that leaves the wheels turning. With its repeats and waits, it is one move."""
+        if not self._rolling:
+            self.begin(name, arguments)
+            self._rolling, self._in_move = self._in_move, False
+
+    def end_rolling(self) -> None:
+        if self._rolling:
+            self._rolling, self._in_move = False, True
+            self.end("done")
+
     def declared(self) -> None:
-        """The pose has been set, so it jumps and the robot does not."""
-        self.stamp()
-        if self.recording and self.has_room(self._sampled_s):
+        """Ends a move that has set the pose, so that it jumps and the robot does not."""
+        if self._in_move:
             self.log.write(_DECLARED, "", ())
-            self.write_sample(self.robot.pose.now())
+            self.end("done")
 
     def finish(self, error: "BaseException | None") -> None:
         """With the motors braked. Returns once the log is closed, and saved if the hub has files."""
@@ -92,6 +114,7 @@ class MoveLog(Recorder):
             return
         robot = self.robot
         hub = robot.hub
+        self.end_rolling()
         self._in_move = False
         is_fault = isinstance(error, Exception)
         fault = (str(error) if isinstance(error, Fault) else repr(error)) if is_fault else ""

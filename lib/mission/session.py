@@ -182,7 +182,7 @@ class Session:
         self.log.end(pressed)
         return pressed
 
-    def declare(self, *parts: "float | None") -> None:
+    def declare(self, call: str, *parts: "float | None") -> None:
         """Sets x_mm, y_mm and heading_deg, but for those that are None."""
 
         def mended(old: "Posed") -> "Any":
@@ -190,11 +190,13 @@ class Session:
 
         pose = self.tick().pose
         self._meant = None if self._rolling else mended(self._meant or pose.now())
+        self.log.begin(call, parts)
         pose.reset(*mended(pose.now()))
         self.log.declared()
 
-    def leave_rolling(self) -> None:
+    def leave_rolling(self, call: str, *arguments: float) -> None:
         """The program has set the wheels going itself."""
+        self.log.roll(call, arguments)
         self._rolling = True
         self._meant = None
         self.live().write_motors()
@@ -204,6 +206,7 @@ class Session:
         robot = self._may_wait()
         robot.drive.brake()
         robot.play(self._resting(), self._guards)
+        self.log.end_rolling()
 
     def _resting(self) -> "Work":
         yield from come_to_rest(self.live())

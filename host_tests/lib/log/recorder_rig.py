@@ -48,7 +48,7 @@ class Rig:
             devices={part: Things(wanted=True) for part in settings.ports},
             loose_cable="",
             pose=Pose(Odometry(88.0, 88.0, 128.0, 360.0)),
-            drive=Things(left=Things(duty_pct=0, stalled=False), right=Things(duty_pct=0, stalled=False)),
+            drive=Things(left=Things(duty_pct=0), right=Things(duty_pct=0), contact_ms=0),
             front_sonar=Things(raw_mm=2000),
             left_sonar=Things(raw_mm=2000),
             floors=[Things(value=10)],
@@ -122,7 +122,7 @@ def little_of_everything(rig):
     rig.field.taken.append(1)
     rig.change("recover", "caught")
     rig.wheels = (0, 0)
-    robot.drive.left.stalled = True
+    robot.drive.contact_ms = 100
     robot.late_frames = 7
     robot.loose_cable = "left sonar on D"
     robot.gyro = Things(fault="gyro frozen", heading=None)
@@ -137,6 +137,8 @@ def a_mission(rig):
     for part, device in rig.robot.devices.items():
         device.wanted = part.endswith("motor")
     log.start("mission")
+    marker("", 0)(6)
+    log.begin("reset", (200, 300, 0))
     rig.robot.pose.reset(200, 300, 0)
     log.declared()
     for file_name, line, name, amount, goal, wheels, outcome in (

@@ -47,7 +47,7 @@ def test_the_log_takes_what_the_heap_can_spare(micropython_129, tmp_path, gap_by
     assert least_s <= int(played.stdout) <= most_s
     if gap_bytes:
         log = read_log(tmp_path / "run.phlog")
-        assert [move.outcome for move in log.moves] == ["done", "contact"] and not log.damaged
+        assert [move.outcome for move in log.moves] == ["done", "done", "contact"] and not log.damaged
 
 
 def test_prime_says_so_when_the_firmware_itself_has_no_room(capsys):

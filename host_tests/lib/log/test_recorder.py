@@ -65,7 +65,7 @@ def test_a_sample_comes_back_to_its_resolution(place, wheels, sonars, duties, fl
     robot.front_sonar.raw_mm, robot.left_sonar.raw_mm = sonars
     robot.drive.left.duty_pct, robot.drive.right.duty_pct = duties
     robot.floors[0].value = floor
-    robot.touch.on, robot.drive.right.stalled = contact
+    robot.touch.on, robot.drive.contact_ms = contact
     robot.ir.eyes[0].sightings = seen
     rig.wait(396)
 

@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from posthunt.campaign.missions import spread_of_ends, where_failures_begin
-from posthunt.campaign.runs import Outcome
+from posthunt.campaign.missions import spread_of_ends
+from posthunt.campaign.runs import Campaign, Outcome
+from posthunt.campaign.why import find_why
 from posthunt.cli import main
 from posthunt.inputs.arena import Goal
-from posthunt.sim.recording import PlayedMove
+from posthunt.inputs.levels import Level
+from posthunt.inputs.robot_file import load_robot
 
 GOAL = Goal(x_mm=900, y_mm=0, within_mm=15)
 MISSION = """\
@@ -43,12 +45,14 @@ def posthunt(arguments):
     return CliRunner().invoke(main, arguments.split(), catch_exceptions=False)
 
 
-def test_each_seeds_result_is_that_of_sim_and_the_long_straight_is_blamed():
+def test_each_seeds_result_is_that_of_sim_and_the_crooked_start_is_blamed():
     result = posthunt(f"campaign --arena table.toml {FLAGS} --runs 10 --jobs 1 --json")
     summary = json.loads(result.stdout)
     assert result.exit_code == 1 and 3 <= summary["clean"] < 10 and not Path("campaign.png").exists()
     assert summary["failures"] == {"missed the goal": summary["failed_seeds"]}
-    assert [(row["line"], row["call"]) for row in summary["failures_begin"]] == [("6", "straight(900)")]
+    assert [(row["line"], row["what"]) for row in summary["failures_begin"]] == [
+        ("", "the robot was set down askew")
+    ]
     for row in summary["results"][:2]:
         run = json.loads(posthunt(f"sim table.toml {FLAGS} --json --seed {row['seed']}").stdout)
         assert {key: run[key] for key in row.keys() - {"seed", "time_s", "missed"}}.items() <= row.items()
@@ -77,40 +81,51 @@ def test_bad_input_is_refused_before_any_run(flags, named):
     assert result.exit_code == 2 and named in result.stderr
 
 
-def run(seed, offsets_mm, outcomes=("done",) * 3):
-    """Three moves along x, each of which ends that far to the right."""
-    moves = [
-        PlayedMove(0, 0, str(line), f"move({line})", (None,) * 3, outcome, (0, 0, 0), (300 * line, off_mm, 0))
-        for line, (off_mm, outcome) in enumerate(zip(offsets_mm, outcomes, strict=True), 1)
-    ]
-    cause = None if GOAL.holds(*moves[-1].true) else "missed the goal"
-    return Outcome(seed, cause, 1, None, False, 1, 1, moves[-1].true, moves)
+def test_why_names_the_source_to_switch_off_with_its_cure_and_within_its_budget(monkeypatch):
+    Path("crooked.toml").write_text(
+        'extends = "ideal"\nstart_error_deg = 9\nstart_error_mm = 3\nslip_noise_mm = 1'
+    )
+    seeds, play = [], Campaign.play
+    monkeypatch.setattr(Campaign, "play", lambda campaign, seed: seeds.append(seed) or play(campaign, seed))
+    told = posthunt(f"campaign --arena table.toml {FLAGS} --runs 3 --jobs 1 --why --out why.json").stdout
+    assert " 100 %: set down askew. Square on a wall or a line before line 6." in told and len(seeds) <= 5 * 3
+    causes = json.loads(Path("why.json").read_text())["causes"]
+    assert [(cause["source"], cause["share_pct"]) for cause in causes] == [("start_error_deg", 100)]
+
+
+def test_why_names_the_line_of_a_program_that_fails_with_no_errors():
+    Path("mine.py").write_text(MISSION.replace("straight(900)", "go_to(800, 0)"))
+    summary = json.loads(
+        posthunt(f"campaign --arena table.toml {FLAGS} --runs 1 --jobs 1 --why --json").stdout
+    )
+    assert [(cause["source"], cause["line"]) for cause in summary["causes"]] == [("program", "6")]
 
 
 @pytest.mark.parametrize(
-    ("offsets_mm", "outcomes", "line"),
+    ("is_clean", "shares", "words"),
     [
-        ((0, 20, 20), ("done",) * 3, "2"),
-        ((90, 0, 20), ("done",) * 3, "3"),  # it had recovered
-        ((30, 30, 30), ("done",) * 3, "2"),  # clean runs are that far off after the first move too
-        ((90, 90, 90), ("done", "done", "contact"), "3"),
-        ((0, 0, 90), ("timed_out", "done", "done"), "1"),
+        (lambda off: len(off) > 2, {"start_error_deg": 50, "gyro_scale_error_pct": 50}, "share the blame"),
+        (bool, {}, "100 %: cannot tell"),
     ],
+    ids=["together", "any change"],
 )
-def test_a_failure_begins_where_it_left_the_clean_runs_for_good(offsets_mm, outcomes, line):
-    clean = [run(seed, (off_mm, 0, 0)) for seed, off_mm in enumerate((-40, 0, 40))]
-    found = where_failures_begin([*clean, run(9, offsets_mm, outcomes)], GOAL)
-    assert found == [{"line": line, "call": f"move({line})", "seeds": [9]}]
+def test_why_says_when_no_one_source_is_to_blame(monkeypatch, is_clean, shares, words):
+    errors = {"start_error_deg": 9, "gyro_scale_error_pct": 9, "wheel_error_pct": 1, "floor_noise_pct": 1}
 
+    def play(campaign, seed):
+        off = [key for key in errors if not getattr(campaign.level, key)]
+        end = (sum(errors[key] for key in off), 0, 0)
+        return Outcome(seed, None if is_clean(off) else "missed", 1, None, False, 1, 1, end)
 
-def test_runs_that_all_miss_alike_blame_no_move_but_one_that_never_got_there():
-    assert where_failures_begin([run(seed, (0, 0, 90)) for seed in range(4)], GOAL) == []
-    blocked = [run(seed, (0, 0, 90), ("done", "contact", "done")) for seed in range(4)]
-    assert [row["line"] for row in where_failures_begin(blocked, GOAL)] == ["2"]
+    monkeypatch.setattr(Campaign, "play", play)
+    campaign = Campaign(load_robot("prime"), Level(**errors))
+    why = find_why(campaign, [campaign.play(0)], jobs=1)
+    assert {cause["source"]: cause["share_pct"] for cause in why.causes()} == shares
+    assert words in "".join(why.in_words())
 
 
 def test_the_spread_holds_nineteen_runs_in_twenty_whichever_way_they_turned():
     ends = [(900, 10 + off_mm, 180 * (-1) ** off_mm) for off_mm in range(-9, 10)] + [(900, -500, 180)]
-    spread = spread_of_ends([run(0, (0, 0, 0))._replace(end=end) for end in ends], GOAL)
+    spread = spread_of_ends([Outcome(0, None, 1, None, False, 1, 1, end) for end in ends], GOAL)
     assert (spread["y_mm"], spread["spread_95_mm"], spread["spread_95_deg"]) == (9.5, 9.5, 0)
     assert spread["from_goal_95_mm"] == 19

@@ -173,7 +173,7 @@ def test_a_mode_that_only_chooses_lends_its_reason_to_the_next_block():
     assert "choose" not in [block.name for block in blocks]
     assert (blocks[1].name, blocks[1].why) == (
         "inspect",
-        "because survey was done, and a post that it has not fully read may be the due one",
+        "since 0.7 s, because survey was done, and a post that it has not fully read may be the due one",
     )
 
 

@@ -8,12 +8,16 @@ from playwright.sync_api import expect
 
 from host_tests.lib.log.recorder_rig import Rig, a_mission, mapped_post
 from lib.log.move_log import MoveLog
+from posthunt.inputs.arena import Arena
+from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.robot_file import load_robot
 from posthunt.replay.page import replay_page
 from posthunt.runlog.match import Launch, TaskResult
 from posthunt.runlog.model import Truth
 from posthunt.runlog.origins import Origin
 from posthunt.runlog.reader import parse_log, read_log
 from posthunt.runlog.scenery import Patch, Scenery, Shape, Table, Target
+from posthunt.sim.simulation import Simulation
 
 LOGS = Path(__file__).parents[1] / "runlog"
 FOULED = read_log(LOGS / "simulated-v1.phlog")
@@ -212,7 +216,7 @@ def test_a_match_has_its_launches_tasks_colours_forks_and_an_object_that_moves(s
 def test_a_programs_page_shows_its_table_its_moves_and_only_the_sensors_in_use(show):
     log = mission()
     log.truth.scenery.legs = [(-500, 0, 150)]
-    log.moves[0] = log.moves[0]._replace(via=((400, 350),))
+    log.moves[:2] = [log.moves[1]._replace(via=((400, 350),))]
     page = show(log)
     assert page.locator("#timeline button").all_text_contents() == ["7: straight(500)", "arm.py:3: turn(90)"]
     page.click("#timeline button")
@@ -225,6 +229,37 @@ def test_a_programs_page_shows_its_table_its_moves_and_only_the_sensors_in_use(s
     page.keyboard.press("End")  # it has driven off the table
     view, robot = (page.locator(what).bounding_box() for what in ("#arena", "#arena .true.robot"))
     assert log.path()[-1].x_mm > 600 and robot["x"] + robot["width"] < view["x"] + view["width"]
+
+
+def test_a_hubs_failed_mission_opens_in_red_at_the_move_that_was_stopped(show):
+    log = parse_log(a_mission(Rig(kind=MoveLog)), "the rig")
+    log.moves[1] = log.moves[1]._replace(outcome="contact")  # at the very moment that the turn begins
+    page = show(log)
+    assert page.inner_text("h1.bad").startswith("Line 7, straight(500), was stopped")
+    assert page.locator("#troubles .cause li").count() == page.locator("#troubles .follows li").count() == 1
+    for _ in ("as it opens", "after a click"):
+        assert page.inner_text("#mode").startswith("7: straight(500)") and now_s(page) == 1.3
+        page.keyboard.press("End")
+        page.click("#troubles .jump")
+    assert page.inner_text("#steps li b") == "7: straight(500)"
+
+
+def test_a_mission_that_crashed_comes_off_its_hub_and_onto_a_page(posthunt, spike_hub, browser):
+    moves = "with Rover(Hub, Settings) as robot:\n    robot.straight(500)\n    robot.straight(-50)\n"
+    Path("mine.py").write_text("from hw.config import Hub, Settings\nfrom lib.rover import Rover\n" + moves)
+    table = Arena.model_validate({"box": [{"x_mm": 300, "y_mm": 0, "length_mm": 50, "width_mm": 400}]})
+    simulation = Simulation(load_robot("spike"), LEVELS["ideal"], 0, table)
+    simulation.run(Path("mine.py"))
+    (spike_hub.disk / "runlogs").mkdir()
+    (spike_hub.disk / "runlogs/run-0001.phlog").write_bytes(simulation.disk.files["runlogs/run-0001.phlog"])
+
+    headline = "Line 4, straight(500), was stopped by something in its way"
+    assert headline in posthunt(f"logs --robot spike --port {spike_hub.port}").stdout
+    posthunt("report logs/run-0001.phlog")
+    with browser.new_page() as page:
+        page.goto(Path("logs/run-0001.html").resolve().as_uri())
+        assert headline in page.inner_text("h1.bad") and page.inner_text("#mode b") == "4: straight(500)"
+        assert page.locator("#arena .trouble.mark").count() == 1
 
 
 def test_a_hubs_log_shows_no_truth_and_fits_a_phone(show):

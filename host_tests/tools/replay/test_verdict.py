@@ -7,6 +7,7 @@ import pytest
 
 from posthunt.replay.verdict import judge
 from posthunt.runlog.layout import Event
+from posthunt.runlog.match import Touch
 from posthunt.runlog.model import (
     Health,
     LooseCable,
@@ -122,6 +123,12 @@ def test_a_good_run_has_no_trouble(log, headline):
 def test_a_failed_run_names_what_went_wrong_first(log, headline, first_trouble):
     verdict = judge(log)
     assert (verdict.good, verdict.headline, verdict.troubles[0][:2]) == (False, headline, first_trouble)
+
+
+def test_a_foul_by_a_corner_is_not_told_as_a_press():
+    log = with_truth(run(), "foul", foul=(3, 2))
+    log.truth.touches = [Touch(3, 3.2, "post 2", "post", "rear left corner", 0, 0)]
+    assert "its rear left corner brushed the switch of post 2 while post 1 was due" in judge(log).headline
 
 
 def test_a_log_that_stops_early_claims_neither_success_nor_an_ending():

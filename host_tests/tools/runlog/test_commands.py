@@ -104,6 +104,7 @@ def test_a_missions_log_has_its_table_and_each_move_with_its_line(posthunt):
     assert posthunt("sim table.toml --robot prime --program mine.py --json --log run.phlog").exit_code == 0
     log = read_log(Path("run.phlog"))
     assert [move[1:5] for move in log.moves] == [
+        ("5", "reset(200, 300, 0)", (None, None, None), "done"),
         ("6", "straight(600)", (800, 300, 0), "done"),
         ("7", "turn(90)", (800, 300, 90), "done"),
         ("8", "straight(400)", (800, 700, 90), "done"),

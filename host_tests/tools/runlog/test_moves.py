@@ -17,10 +17,11 @@ ROOT = Path(__file__).resolve().parents[3]
 def test_each_move_comes_back_with_its_line_goal_outcome_and_end():
     log = parse_log(a_mission(Rig(kind=MoveLog)), "the rig")
     assert [move[:5] for move in log.moves] == [
+        (0, "6", "reset(200, 300, 0)", (None, None, None), "done"),
         (0, "7", "straight(500)", (700, 300, 0), "done"),
         (1.3, "arm.py:3", "turn(90)", (None, None, 90), "contact"),
     ]
-    assert log.samples[log.moves[0].last_sample].pose == pytest.approx((700, 300, 0), abs=2)
+    assert log.samples[log.moves[1].last_sample].pose == pytest.approx((700, 300, 0), abs=2)
     assert (log.ending(), log.opened, log.damaged) == ("ended", ["left_motor", "right_motor"], False)
     assert log.path()[0] == (200, 300, 0)  # and no leg from (0, 0) to there
 

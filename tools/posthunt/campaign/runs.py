@@ -6,9 +6,9 @@ import signal
 import statistics
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from itertools import pairwise, permutations
 from pathlib import Path
@@ -19,9 +19,11 @@ from scipy.stats import binom, binomtest
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import Level
 from posthunt.inputs.settings import RobotSpec
+from posthunt.replay.troubles import Trouble
+from posthunt.replay.verdict import judge
 from posthunt.runlog.reader import parse_log
 from posthunt.sim.probe import Pose
-from posthunt.sim.recording import PlayedMove, Recording
+from posthunt.sim.recording import Recording
 from posthunt.sim.result import pose_keys
 from posthunt.sim.scorecard import Miss, misses
 from posthunt.sim.simulation import Simulation
@@ -36,11 +38,12 @@ class Outcome(NamedTuple):
     simulated_s: float
     cpu_s: float
     end: Pose = (0, 0, 0)
-    moves: Sequence[PlayedMove] = ()
+    stops: Sequence[tuple[str, Pose]] = ()  # how each move of a program ended, and truly where
     path: Sequence[tuple[float, float]] = ()
     points: int = 0
     misses: Sequence[Miss] = ()
     to_spare_s: float = 0
+    troubles: Sequence[Trouble] = ()  # of a program
 
 
 @dataclass(frozen=True)
@@ -70,20 +73,30 @@ class Campaign:
             simulated_s=result.simulated_ms / 1000,
             cpu_s=time.process_time() - began_s,
             end=result.end,
-            moves=recording.moves if recording else (),
+            stops=[(m.outcome, log.truth.poses[m.last_sample]) for m in log.moves]
+            if log and log.truth
+            else (),
             path=result.driven() if seed in self.seeds_to_draw else (),
             points=result.points,
             misses=misses(result, log),
             to_spare_s=result.time_to_spare_s,
+            troubles=judge(log).troubles if log else (),
         )
 
     def play_all(self, seeds: Sequence[int], jobs: int | None) -> Iterator[Outcome]:
-        if jobs == 1:
-            yield from map(self.play, seeds)
-            return
-        ignoring = (signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for this process to deal with
-        with ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignoring) as pool:
-            yield from pool.map(self.play, seeds)
+        with workers(jobs) as each:
+            yield from each(self.play, seeds)
+
+
+@contextmanager
+def workers(jobs: int | None) -> Iterator[Callable[..., Iterator[Outcome]]]:
+    """A `map` that plays that many runs at once."""
+    if jobs == 1:
+        yield map
+        return
+    ignoring = (signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for this process to deal with
+    with ProcessPoolExecutor(jobs, initializer=signal.signal, initargs=ignoring) as pool:
+        yield pool.map
 
 
 def play_all(robot: RobotSpec, level: Level, seeds: Sequence[int], jobs: int | None) -> Iterator[Outcome]:

@@ -11,7 +11,7 @@ from posthunt.inputs.levels import Level
 from posthunt.inputs.settings import RobotSpec
 
 _MOST_PATHS = 500
-_MOVES_SHOWN = 3
+_TROUBLES_SHOWN = 12
 
 
 @click.command()
@@ -30,6 +30,7 @@ _MOVES_SHOWN = 3
     type=options.PICTURE_FILE,
     help="Where to draw all paths.  [default: campaign.png for a program; none with --json]",
 )
+@click.option("--why", is_flag=True, help="Play the failed seeds again, to find what they are owed to.")
 @click.option("--out", type=options.OUTPUT_FILE, help="Save the results as JSON, for `posthunt compare`.")
 @options.force
 @options.as_json
@@ -45,6 +46,7 @@ def command(
     empty: bool,
     buttons: tuple[str, ...],
     picture: Path | None,
+    why: bool,
     out: Path | None,
     force: bool,
     as_json: bool,
@@ -53,9 +55,10 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from posthunt.campaign.missions import spread_of_ends, where_failures_begin
+    from posthunt.campaign.missions import spread_of_ends, troubles_met, where_failures_begin
     from posthunt.campaign.points import points_in_words, points_keys
     from posthunt.campaign.runs import Campaign, summarise
+    from posthunt.campaign.why import find_why
 
     robot = robot.changed("contest", strategy=strategy)
     arena = playing.checked_arena(robot, arena_file, empty, program, buttons)
@@ -86,15 +89,16 @@ def command(
     summary |= points_keys(outcomes, tasks) | {"interrupted": not is_whole}
     if program:
         summary["ends"] = spread_of_ends(outcomes, goal)
-        summary["failures_begin"] = where_failures_begin(outcomes, goal)
+        summary["failures_begin"] = where_failures_begin(outcomes)
+        summary["troubles"] = troubles_met(outcomes)
+    found = find_why(campaign, outcomes, jobs) if why and is_whole else None
+    if found:
+        summary["causes"] = found.causes()
     title = (
         f"{name} on {robot.extends} at {playing.level_name(level)}, seeds {seeds[0]} to {outcomes[-1].seed}"
     )
-    click.echo(
-        json.dumps(summary)
-        if as_json
-        else "\n".join([title, *_in_words(summary, goal, points_in_words(outcomes, tasks))])
-    )
+    told = [title, *_in_words(summary, goal, points_in_words(outcomes, tasks))]
+    click.echo(json.dumps(summary) if as_json else "\n".join(told + (found.in_words() if found else [])))
     if out:
         outputs.write(out, outputs.CAMPAIGN, json.dumps(summary) + "\n")
         click.echo(f"Results: {out}", err=as_json)
@@ -128,17 +132,25 @@ def _in_words(summary: dict[str, Any], goal: Goal | None, points: list[str]) -> 
     lines.append(f"Simulated at {summary['times_real_time']:.0f} × real time on one core")
     for cause, seeds in summary["failures"].items():
         lines.append(f"{len(seeds):4} × {cause}: {playing.some_seeds(seeds)}")
-    if summary.get("failures_begin"):
-        lines.append("Where the failures begin:")
-        for move in summary["failures_begin"][:_MOVES_SHOWN]:
-            place = f"line {move['line']}" if move["line"].isdigit() else move["line"] or "an unknown line"
-            lines.append(
-                f"{len(move['seeds']):4} × {place}, {move['call']}: {playing.some_seeds(move['seeds'])}"
-            )
-    elif "ends" in summary and not summary["clean"] and "missed the goal" in summary["failures"]:
-        lines.append("The runs miss alike, at no one move: check the route's numbers, and the table's start.")
+    begins = summary.get("failures_begin", [])
+    lines += _troubles_in_words("Where the failures begin:", begins)
+    others = [trouble for trouble in summary.get("troubles", []) if trouble not in begins]
+    lines += _troubles_in_words("On the way:", others)
     if summary["failures"]:
         lines.append("Repeat one with `posthunt sim --seed N` and the same files and flags.")
+    return lines
+
+
+def _troubles_in_words(title: str, troubles: list[dict[str, Any]]) -> list[str]:
+    from posthunt.replay.words import line_in_words
+
+    lines = [title] if troubles else []
+    for trouble in troubles[:_TROUBLES_SHOWN]:
+        who = ", ".join(filter(None, [line_in_words(trouble["line"]), trouble["call"]]))
+        what = f"{who}: {trouble['what']}" if who else trouble["what"]
+        lines.append(f"{len(trouble['seeds']):4} × {what}: {playing.some_seeds(trouble['seeds'])}")
+    if rarer := len(troubles[_TROUBLES_SHOWN:]):
+        lines.append(f"     and {rarer} rarer, which --json lists")
     return lines
 
 

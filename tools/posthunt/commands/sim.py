@@ -45,6 +45,7 @@ def command(
     as_json: bool,
 ) -> None:
     """Play one run with the real firmware, in a random arena or the one in a file."""
+    from posthunt.replay.verdict import judge
     from posthunt.runlog.reader import parse_log
     from posthunt.sim.recording import Recording
     from posthunt.sim.result import pose_keys
@@ -71,6 +72,7 @@ def command(
 
     content = recording.log(result) if recording else None
     run_log = parse_log(content, "the run's log") if content else None
+    why = judge(run_log) if run_log and program else None
     summary = verdict(result, simulation.arena.goal)
     if simulation.presses_left:
         click.echo(f"It never waited for these --buttons: {','.join(simulation.presses_left)}", err=True)
@@ -88,13 +90,15 @@ def command(
             "ended": result.ended,
             "counts_per_tick": result.counts_per_tick,
             **scorecard_keys(result, run_log),
+            "troubles": [trouble.as_json() for trouble in why.troubles] if why else [],
             "printed": simulation.console.printed(),
         }
         click.echo(json.dumps(keys))
     else:
         told = story(result) if result.changes else displayed(simulation) + story(result)
         told += [] if result.plays_contest else [ending(result)]
-        click.echo("\n".join([*told, *scorecard(result, run_log, len(simulation.arena.launch)), summary]))
+        told += scorecard(result, run_log, len(simulation.arena.launch))
+        click.echo("\n".join([*told, *(why.told() if why else []), summary]))
     if picture:
         from posthunt.sim.picture import save_picture
 

@@ -25,7 +25,7 @@ class Block(NamedTuple):
     route: Sequence[Place] = ()  # that it was asked to drive
 
 
-def find_blocks(log: RunLog, troubles: list[Trouble]) -> list[Block]:
+def find_blocks(log: RunLog, troubles: Sequence[Trouble] = ()) -> list[Block]:
     return _moves(log, troubles) if log.moves else _modes(log)
 
 
@@ -45,7 +45,7 @@ def _modes(log: RunLog) -> list[Block]:
     return blocks
 
 
-def _moves(log: RunLog, troubles: list[Trouble]) -> list[Block]:
+def _moves(log: RunLog, troubles: Sequence[Trouble]) -> list[Block]:
     route = Route(log)
     failed = {trouble.move for trouble in troubles if trouble.role != "note"}
     return [

@@ -1,4 +1,4 @@
-"""What went wrong in a run, as the log states it outright. causes.py works out why."""
+"""What went wrong in a hunt or a check, as the log states it outright. causes.py works out why."""
 
 import math
 from collections.abc import Iterator
@@ -22,12 +22,6 @@ SETBACKS = {
     "button": "A button stopped it",
     "not_found": "It found no more posts",
 }
-_MOVE_SETBACKS = {
-    "contact": "was stopped by contact",
-    "timed_out": "timed out",
-    "lost": "lost what it was following",
-    "still_lit": "found the post still lit",
-}
 
 
 class Trouble(NamedTuple):
@@ -36,62 +30,47 @@ class Trouble(NamedTuple):
     blames: str = ""  # such as "front_sonar", "post 2", "battery", "tread", "start", "number" or "time"
     move: Move | None = None  # of a program, where the trouble is that move's
     gist: str = ""  # in words that runs with the same trouble share
+    cure: str = ""  # with which the text ends, where it names a line of its own
     place: tuple[float, float] | None = None  # if it is not where the robot stood
     role: Literal["cause", "follows", "note"] = "cause"  # a note spoilt nothing, as far as can be told
+
+    def line_and_call(self) -> tuple[str, str]:
+        return (self.move.line, self.move.call) if self.move else ("", "")
+
+    def as_json(self) -> dict[str, object]:
+        line, call = self.line_and_call()
+        return {"line": line, "call": call, "what": self.text, "role": self.role, "time_s": self.time_s}
 
 
 def find_troubles(log: RunLog, ended_well: bool) -> list[Trouble]:
     """Earliest first. Once every post is taken, it is no trouble to search on until the time runs out."""
-    found = [*_from_truth(log), *_from_score(log), *_from_modes(log, ended_well), *_from_moves(log)]
-    found += [] if ended_well else [*_from_progress(log), *_from_ruling(log)]
+    found = [*_from_truth(log), *_from_score(log), *_from_modes(log, ended_well)]
+    found += [] if ended_well else _from_progress(log)
     return sorted(found, key=lambda trouble: trouble.time_s)
 
 
 def foul_in_words(log: RunLog, foul: Press) -> str:
     taken = {press.number for press in log.taken() if press.time_s <= foul.time_s}
     due = next((number for number in log.setup.order if number not in taken), None)
-    return f"pressed post {foul.number} " + (f"while post {due} was due" if due else "before its turn")
+    touches = [t for t in (log.truth.touches if log.truth else []) if t.thing == f"post {foul.number}"]
+    part = next((touch.part for touch in reversed(touches) if touch.time_s <= foul.time_s + 0.01), "nose")
+    what = "it pressed" if part == "nose" else f"its {part} brushed the switch of"
+    return f"{what} post {foul.number} " + (f"while post {due} was due" if due else "before its turn")
 
 
 def _from_modes(log: RunLog, ended_well: bool) -> Iterator[Trouble]:
     for before, change in zip(log.modes_before(), log.changes, strict=True):
         place = f", in {before}" if before else ""
         if change.reason == "fault":
-            if log.moves and not log.moves[-1].outcome:
-                place = f", in {log.moves[-1].label()}"
             yield Trouble(change.time_s, f"Fault{place}: {log.fault}")
         elif change.reason in SETBACKS:
             ends_run = change.mode == "finished"
             steps_a_check = change.reason == "button" and not ends_run
             if not steps_a_check and not (ends_run and ended_well):
                 yield Trouble(change.time_s, f"{SETBACKS[change.reason]}{place}.")
-    if log.skips and log.full_at_s is None and not log.is_program():
+    if log.skips and log.full_at_s is None:
         time_s = log.skips[0].time_s
         yield Trouble(time_s, f"It went round and round its table, through {log.mode_at(time_s)}.")
-
-
-def _from_moves(log: RunLog) -> Iterator[Trouble]:
-    for move in log.moves:
-        if move.outcome in _MOVE_SETBACKS:
-            yield Trouble(log.move_end_s(move), f"{move.label()} {_MOVE_SETBACKS[move.outcome]}.", "", move)
-
-
-def _from_ruling(log: RunLog) -> Iterator[Trouble]:
-    """How a simulated program failed, where no event says so."""
-    if not (log.truth and log.is_program()) or log.fault:
-        return
-    end_s = log.changes[-1].time_s
-    if not (log.truth.events[Event.FOUL] or log.truth.events[Event.LEFT_ARENA]):
-        place = f"In {log.moves[-1].label()}" if log.moves and not log.moves[-1].outcome else "At its end"
-        yield Trouble(end_s, f"{place}: {log.truth.broken_rule.rstrip('.')}.")
-    if goal := log.truth.scenery.goal:
-        errors_mm = log.pose_errors_mm()
-        # An error that squaring up has since put right is not the one that missed the goal.
-        right = [index for index, error_mm in enumerate(errors_mm) if error_mm <= goal.within_mm]
-        if (index := max(right, default=-1) + 1) < len(errors_mm):
-            time_s = log.samples[index].time_s
-            text = f"From {log.mode_at(time_s)} on, its believed place was over {goal.within_mm:g} mm off."
-            yield Trouble(time_s, text)
 
 
 def _from_score(log: RunLog) -> Iterator[Trouble]:
@@ -115,7 +94,7 @@ def _from_truth(log: RunLog) -> Iterator[Trouble]:
         return
     events = log.truth.events
     for foul in events[Event.FOUL]:
-        yield Trouble(foul.time_s, f"Foul: it {foul_in_words(log, foul)}, in {log.mode_at(foul.time_s)}.")
+        yield Trouble(foul.time_s, f"Foul: {foul_in_words(log, foul)}, in {log.mode_at(foul.time_s)}.")
     for time_s, _ in events[Event.LEFT_ARENA]:
         yield Trouble(time_s, f"It left the arena, in {log.mode_at(time_s)}.")
     if not log.is_contest():

@@ -5,10 +5,13 @@ import math
 from dataclasses import dataclass
 
 from posthunt.replay.causes import find_causes
+from posthunt.replay.mission import mission_troubles
 from posthunt.replay.troubles import LOST_MM, SETBACKS, Trouble, find_troubles, foul_in_words
+from posthunt.replay.words import move_in_words
 from posthunt.runlog.layout import Event
 from posthunt.runlog.model import Post, Press, RunLog, Share
 
+_ROLES = {"cause": "CAUSE", "follows": "so", "note": "also"}
 # By the rule that the simulator's judge saw broken.
 _BREACHES = {
     "left the arena": "it left the arena",
@@ -27,6 +30,16 @@ class Verdict:
     shares: list[Share]  # longest first
     troubles: list[Trouble]  # the causes, likeliest first, and then the rest, earliest first
 
+    def told(self) -> list[str]:
+        """For a terminal, with a trouble that repeats given once."""
+        times_s: dict[tuple[str, str], list[float]] = {}
+        for trouble in self.troubles:
+            times_s.setdefault((trouble.role, trouble.text), []).append(trouble.time_s)
+        return [
+            f"{_ROLES[role]:>9} {first_s:5.1f} s  {text}" + f" ({1 + len(more)} times)" * bool(more)
+            for (role, text), (first_s, *more) in times_s.items()
+        ]
+
     def cause(self) -> Trouble | None:
         """What to mend first, if the log supports blaming anything."""
         return self.troubles[0] if self.troubles and self.troubles[0].blames else None
@@ -39,7 +52,16 @@ def judge(log: RunLog) -> Verdict:
     wanted = wanted if log.is_contest() or taken else []
     left = sorted(set(wanted) - {press.number for press in taken})
     good, headline = _headline(log, taken, len(wanted) or log.is_contest() * (log.setup.post_count or 0))
-    troubles = _causes_first(find_causes(log, good), find_troubles(log, good), log)
+    troubles = mission_troubles(log) if log.is_program() else find_troubles(log, good)
+    troubles = _causes_first(find_causes(log, good), troubles, log)
+    if (
+        good
+        and not log.truth
+        and (first := next((t for t in troubles if t.move and t.role == "cause"), None))
+    ):
+        good, headline = False, f"{move_in_words(first.move)} {first.gist}, at {first.time_s:.1f} s."
+    elif good:
+        troubles = [trouble._replace(role="note") for trouble in troubles]
     if log.ending() is None:
         return Verdict(headline, good, taken, {}, left, log.shares(), troubles)
     return Verdict(headline, good, taken, {n: _knowledge(log, n) for n in left}, [], log.shares(), troubles)
@@ -74,7 +96,7 @@ def _headline(log: RunLog, taken: list[Press], wanted: int) -> tuple[bool, str]:
             reached = ", at its goal" if log.truth.scenery.goal else ""
             return True, f"{log.program} ended after {end_s:.1f} s{reached}."
         if fouls := log.truth.events[Event.FOUL]:
-            return False, f"Not clean: it {foul_in_words(log, fouls[0])}.{took}"
+            return False, f"Not clean: {foul_in_words(log, fouls[0])}.{took}"
         if log.fault and rule != "left the arena":
             return False, stopped
         if rule != "posts left":

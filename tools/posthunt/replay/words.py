@@ -1,5 +1,7 @@
 """Poses, and the outcomes that modes end with, in plain words."""
 
+from posthunt.runlog.model import Move
+
 _OUTCOMES = {
     "all_taken": "it counted every post as taken",
     "arrived": "it arrived",
@@ -59,3 +61,15 @@ def pose_in_words(pose: tuple[float | None, ...]) -> str:
     return ", ".join(
         form.format(value) for form, value in zip(forms, pose, strict=False) if value is not None
     )
+
+
+def line_in_words(line: str) -> str:
+    """A helper's is given with its file, as in "arm.py:3"."""
+    return f"line {line}" if line[:1].isdigit() else line
+
+
+def move_in_words(move: Move | None) -> str:
+    """As the subject of a sentence."""
+    if not move or not move.line:
+        return move.call if move else "The program"
+    return f"{line_in_words(move.line).replace('line ', 'Line ', 1)}, {move.call},"

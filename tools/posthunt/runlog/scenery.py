@@ -48,6 +48,10 @@ class Shape(Rectangle):
     round: bool = False  # its length is then its diameter
     path: list[tuple[Number, Mm, Mm, Number]] = []  # time_s, x_mm, y_mm and heading_deg, while it moves
 
+    def pose_at(self, time_s: float) -> tuple[float, float, float]:
+        moved = (point[1:] for point in reversed(self.path) if point[0] <= time_s)
+        return next(moved, (self.x_mm, self.y_mm, self.heading_deg))
+
 
 class Goal(BaseModel):
     x_mm: Mm

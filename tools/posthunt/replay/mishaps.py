@@ -1,0 +1,128 @@
+"""What a mission's log states outright: each move that ended otherwise than asked, each touch, and a belief
+far from the truth. Whether any of it did harm is for mission.py to say."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from posthunt.replay.route import DECLARATIONS, Route, drives, facing
+from posthunt.replay.troubles import Trouble
+from posthunt.replay.words import move_in_words, pose_in_words
+from posthunt.runlog.match import Touch
+from posthunt.runlog.model import Move, RunLog, Truth
+
+_FAR_MM, _FAR_DEG = 50, 10
+_STUCK_S = 3
+_STRAIGHT_DEG = 5  # in one sample
+_SQUARE_ON = 0.87  # the cosine of 30°
+_SETBACKS = {
+    "contact": "was stopped by something in its way",
+    "timed_out": "ran out of time before it got there",
+    "lost": "could not find its line or wall",
+    "stalled": "stalled before it got there",
+    "stuck": "could not move at all",
+    "still_lit": "found the post still lit",
+    "": "got stuck, and never ended",
+}
+
+
+class Mishap(NamedTuple):
+    trouble: Trouble
+    touch: Touch | None = None
+    cuts_short: bool = False  # its move
+    is_meant: bool = False  # teams square on walls and push things on purpose
+    across: complex | None = None  # the direction across a wall that it rammed squarely
+
+
+def find_mishaps(route: Route) -> list[Mishap]:
+    """Earliest first."""
+    log = route.log
+    found = [*_touches(route, log.truth), *_far_beliefs(route)] if log.truth else []
+    told = {mishap.trouble.move for mishap in found if mishap.cuts_short}
+    for move in log.moves:
+        if is_cut_short(log, move) and move not in told:
+            end_s = log.move_end_s(move)
+            held = [
+                t.thing for t in (log.truth.touches if log.truth else []) if t.time_s < move.time_s < t.end_s
+            ]
+            gist = (
+                f"was stopped by {held[0]}" if held and move.outcome == "contact" else _SETBACKS[move.outcome]
+            )
+            text = f"{move_in_words(move)} {gist}."
+            trouble = Trouble(end_s, text, move=move, gist=gist)
+            found.append(Mishap(trouble, None, True, move.outcome == "contact" and _is_measured(log, move)))
+    return sorted(found, key=lambda mishap: mishap.trouble.time_s)
+
+
+def is_cut_short(log: RunLog, move: Move) -> bool:
+    if move.outcome:
+        return move.outcome in _SETBACKS and not (
+            move.outcome == "stalled" and "until_stalled" in move.name()
+        )
+    is_held = move.is_attachments() or (drives(move) and log.samples[move.last_sample].stalled)
+    return is_held and log.move_end_s(move) - move.time_s > _STUCK_S
+
+
+def _across(log: RunLog, truth: Truth, touch: Touch) -> complex | None:
+    """The direction across the wall, if it drove straight at one with its front or its back."""
+    index = log.index_at(touch.time_s)
+    heading_deg, before_deg = truth.poses[index].heading_deg, truth.poses[max(index - 1, 0)].heading_deg
+    if touch.kind != "wall" or not truth.scenery.walls or abs(heading_deg - before_deg) > _STRAIGHT_DEG:
+        return None
+    gaps = [
+        (abs(touch.x_mm - x1), 1 + 0j) if x1 == x2 else (abs(touch.y_mm - y1), 1j)
+        for x1, y1, x2, _ in truth.scenery.walls
+    ]
+    _, across = min(gaps, key=lambda gap: gap[0])
+    return across if abs((facing(heading_deg) / across).real) > _SQUARE_ON else None
+
+
+def _is_measured(log: RunLog, move: Move) -> bool:
+    """Whether the program takes its place from where that move ends."""
+    following = log.moves[log.moves.index(move) + 1 :][:1]
+    return move.name() == "square_on_wall" or any(each.name() in DECLARATIONS for each in following)
+
+
+def _touches(route: Route, truth: Truth) -> Iterator[Mishap]:
+    log = route.log
+    delivered = {target.object for target in truth.scenery.targets}
+    moves = [route.driving_at(touch.time_s) for touch in truth.touches]
+    last_touches = dict(zip(moves, truth.touches, strict=True))
+    for touch, move in zip(truth.touches, moves, strict=True):
+        cuts_short = move is not None and last_touches[move] is touch and is_cut_short(log, move)
+        across = _across(log, truth, touch)
+        is_meant = bool(across) or (touch.thing in delivered and not cuts_short)
+        if move:
+            is_meant |= _is_measured(log, move) or _meets_a_task(log, truth, move, touch)
+            is_meant &= bool(move.outcome) or not cuts_short  # nobody means to get stuck
+        gist = f"{'pushed on' if is_meant else 'hit'} {touch.thing}"
+        text = f"{move_in_words(move)} {gist} with its {touch.part}"
+        if move and move.via:
+            place = [*move.via, move.goal[:2]][route.leg_at(move, touch.time_s)]
+            text += f", on its way to {pose_in_words(place)}"
+        text += (
+            (", and stopped there." if move and move.outcome else ", and got stuck.") if cuts_short else "."
+        )
+        trouble = Trouble(touch.time_s, text, move=move, gist=gist, place=(touch.x_mm, touch.y_mm))
+        yield Mishap(trouble, touch, cuts_short, is_meant, across)
+
+
+def _meets_a_task(log: RunLog, truth: Truth, move: Move, touch: Touch) -> bool:
+    """As when it pushes a model's lever."""
+    end_s = min(log.move_end_s(move), touch.end_s)
+    return any(
+        task.met and task.time_s > move.time_s and abs(task.time_s - end_s) < 1 for task in truth.tasks
+    )
+
+
+def _far_beliefs(route: Route) -> Iterator[Mishap]:
+    """The first of each launch."""
+    log, told = route.log, set()
+    errors = zip(log.samples, log.pose_errors_mm(), log.heading_errors_deg(), strict=True)
+    for index, (sample, off_mm, off_deg) in enumerate(errors):
+        if (off_mm > _FAR_MM or abs(off_deg) > _FAR_DEG) and log.launch_at(sample.time_s) not in told:
+            told.add(log.launch_at(sample.time_s))
+            move = next((move for move in log.moves if move.last_sample == index), log.move_at(sample.time_s))
+            gist = "the robot was not where it believed"
+            by = f"{off_mm:.0f} mm from where" if off_mm > _FAR_MM else f"turned {abs(off_deg):.0f}° from how"
+            text = f"The robot was {by} it believed" + (f", in {move.label()}." if move else ".")
+            yield Mishap(Trouble(sample.time_s, text, move=move, gist=gist))
