@@ -51,7 +51,7 @@ def test_a_motor_turns_as_pybricks_own_model_does_through_steps_of_duty():
 
 
 def test_a_motor_that_coasts_is_slowed_by_friction_alone():
-    bench = Bench()
+    bench = Bench(motors_coast=True)
     bench.drive(100, 100, 1000)
     before_deg = bench.left.angle()
     bench.left.stop()

@@ -44,3 +44,10 @@ def refuse_hidden_imports(teams: Tree, folder: Path) -> None:
                     raise module.refusal(
                         node.lineno, f"__import__ does not bring {path_of(name)} to the hub; write '{cure}'"
                     )
+
+
+def pybricks_hub(teams: Tree) -> str | None:
+    """The built-in robot with the hub that a plain program is written for. None for any other program."""
+    imports = [each for module in teams.values() for each in module.imports]
+    is_for_ev3 = any(each.module == "pybricks.ev3devices" or "EV3Brick" in each.names for each in imports)
+    return ("ev3" if is_for_ev3 else "prime") if is_plain(teams) else None

@@ -36,6 +36,7 @@ def command(
     from posthunt.build.image import compile_tree
     from posthunt.build.tree import hub_tree
 
+    robot = options.robot_for_hub(robot, program)
     if flat and robot.profile.dialect.has_files:
         raise BadInput(
             f"--flat is for Pybricks Code, and {robot.hub} does not run Pybricks; use posthunt flash"

@@ -61,7 +61,7 @@ def command(
     from posthunt.campaign.why import find_why
 
     robot = robot.changed("contest", strategy=strategy)
-    arena = playing.checked_arena(robot, arena_file, empty, program, buttons)
+    robot, arena = playing.robot_and_arena(robot, arena_file, empty, program, buttons)
     picture = picture or (Path("campaign.png") if program and not as_json else None)
     inputs = playing.inputs(arena_file, arena, program)
     outputs.check((picture, outputs.PICTURE), (out, outputs.CAMPAIGN), force=force, inputs=inputs)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
 from posthunt import outputs
 from posthunt.commands import options
@@ -37,7 +36,8 @@ def command(
     put_back: Path | None,
 ) -> None:
     """Build the firmware and put it on the hub."""
-    if restore and click.get_current_context().get_parameter_source("robot") == ParameterSource.DEFAULT:
+    robot = options.robot_for_hub(robot, program)
+    if restore and not options.has_robot():
         robot = load_robot("spike")  # the default robot has nothing to restore
     link = robot.profile.link
     flag = "--restore" if restore else "--put-back"

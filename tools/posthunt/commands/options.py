@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from posthunt import outputs
 from posthunt.errors import BadInput
 from posthunt.inputs.levels import LEVELS, load_level
 from posthunt.inputs.robot_file import BUILT_IN, STRATEGIES, load_robot
+from posthunt.inputs.settings import RobotSpec
 
 
 class OutputFile(click.Path):
@@ -58,6 +60,19 @@ def robot_file_to_write(
     kind = outputs.MEASUREMENTS if is_own else kind
     outputs.check((out, kind), force=force or is_own, inputs=[*inputs, *read])
     return out, kind
+
+
+def has_robot() -> bool:
+    """Whether `--robot` was given."""
+    return click.get_current_context().get_parameter_source("robot") != ParameterSource.DEFAULT
+
+
+def robot_for_hub(robot: RobotSpec, program: Path | None) -> RobotSpec:
+    """With no `--robot`, a plain Pybricks program goes to the hub that it is written for."""
+    from posthunt.build.team import pybricks_hub, teams_modules
+
+    hub = program and not has_robot() and pybricks_hub(teams_modules(program))
+    return load_robot(hub) if hub else robot
 
 
 INPUT_FILE = click.Path(path_type=Path)

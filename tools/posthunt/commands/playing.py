@@ -33,10 +33,12 @@ buttons = click.option(
 )
 
 
-def checked_arena(
+def robot_and_arena(
     robot: RobotSpec, arena_file: Path | None, is_empty: bool, program: Path | None, presses: Sequence[str]
-) -> Arena | None:
-    """The arena to play, or None for a random one. Raises BadInput if these do not go together."""
+) -> tuple[RobotSpec, Arena | None]:
+    """What to play, with None for a random arena. Raises BadInput if these do not go together."""
+    from posthunt.build.team import is_plain, teams_modules
+    from posthunt.sim.assumed import assumed_robot, in_words
     from posthunt.sim.hub.loader import check_program
 
     if is_empty and arena_file:
@@ -45,6 +47,11 @@ def checked_arena(
         raise BadInput(f"{arena_file}: not an arena file; give a program with --program")
     if presses and not program:
         raise BadInput("--buttons is for a --program; choose a strategy with --strategy")
+    if program and is_plain(teams_modules(program)):
+        is_empty = True  # it has not come to hunt posts
+        if not options.has_robot():
+            robot = assumed_robot(program, load_arena(arena_file, None) if arena_file else None, presses)
+            click.echo(f"Assumed from the program: {in_words(robot)}.", err=True)
     if program:
         check_program(robot, program)
     else:
@@ -54,7 +61,7 @@ def checked_arena(
         raise BadInput(f"{arena_file}: has no post to hunt; give a mission for it with --program")
     if arena and arena.launch and presses:
         raise BadInput(f"{arena_file}: each [[launch]] has its own buttons, so leave out --buttons")
-    return arena
+    return robot, arena
 
 
 def inputs(arena_file: Path | None, arena: Arena | None, program: Path | None) -> list[Path | None]:

@@ -53,7 +53,7 @@ def command(
     from posthunt.sim.simulation import Simulation
     from posthunt.sim.story import displayed, ending, story, verdict
 
-    arena = playing.checked_arena(robot, arena_file, empty, program, buttons)
+    robot, arena = playing.robot_and_arena(robot, arena_file, empty, program, buttons)
     picture = picture or (None if as_json else Path("run.png"))
     outputs.check(
         (picture, outputs.PICTURE),

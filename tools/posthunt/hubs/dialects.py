@@ -67,7 +67,7 @@ def pybricks(own_modules: str) -> Dialect:
     """From its mpconfigport.h, which leaves MicroPython at the "core" feature level."""
     return Dialect(
         name="Pybricks",
-        modules=_words("gc micropython umath")
+        modules=_words("gc micropython pybricks umath")
         | _with_and_without_u("errno io json random select struct sys")
         | {f"pybricks.{name}" for name in _words(f"hubs iodevices parameters robotics tools {own_modules}")},
         math_module="umath",

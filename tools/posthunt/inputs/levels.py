@@ -67,6 +67,9 @@ class Level(Table):
     floor_noise_pct: float = setting(0, 0, 50, "On the floor sensor's reading, in points")
     lighting_error_pct: float = setting(0, 0, 50, "The brightness of a colour; its tint, by half as much")
     late_calls_pct: float = setting(0, 0, 100, "Waits and timer calls that come 1 to 12 ms late")
+    motors_coast: bool = Field(
+        default=False, description="Whether a motor that is let go rolls further than a braked one"
+    )
     work_takes_time: bool = Field(default=False, description="Whether the firmware's work uses up time")
     hub_speed_pct: float = setting(100, 10, 1000, "The hub's speed at that work, against a real one's")
     posts_within_mm: float = setting(1900, 1000, 10_000, "Of the centre, in random arenas")
@@ -173,6 +176,7 @@ _STANDARD_AND_HARD: dict[str, tuple[Any, Any]] = {
     "gyro_drift_deg_s": (0.01, 0.03),
     "gyro_bias_deg_s": (0.3, 1),
     "gyro_noise_deg_s": (0.05, 0.05),
+    "motors_coast": (True, True),
     "work_takes_time": (True, True),
     "posts_within_mm": (1900, 10_000),
 }

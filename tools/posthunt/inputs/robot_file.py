@@ -89,6 +89,8 @@ def starter_text(robot: RobotSpec) -> str:
     lines += tomlkit.dumps(
         {name: _inline(entry.model_dump()) for name, entry in robot.motors.items()}
     ).splitlines()
+    if robot.shafts:
+        lines += ["", tomlkit.dumps(robot.model_dump(include={"shafts"}, exclude_none=True)).strip()]
     return "\n".join(lines) + "\n"
 
 

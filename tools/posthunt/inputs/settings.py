@@ -26,6 +26,7 @@ from posthunt.inputs.toml_file import Table
 SEEKER_CHANNELS = 4
 MOST_POSTS = 6
 _MOST_GEARING = 100
+_LEFT_SHAFT_DEG = 123
 
 
 def setting(default: Any, low: float, high: float, reason: str) -> Any:
@@ -260,6 +261,15 @@ class Contest(Table):
         return least_x, least_x + self.arena_length_mm, least_y, least_y + self.arena_width_mm
 
 
+class Shaft(Table):
+    """What Pybricks finds on a motor's port. It matters only to a team's own Pybricks program."""
+
+    motor: Literal["small", "medium", "large"] | None = Field(
+        default=None, description="Sets Pybricks' limits and gains"
+    )
+    start_deg: float | None = setting(None, -180, 180, "From the mark on the motor, as the program starts")
+
+
 class RobotSpec(Table):
     """A whole robot: a built-in one, with a robot file's changes laid over it."""
 
@@ -271,6 +281,7 @@ class RobotSpec(Table):
     speeds: Speeds = Speeds()
     contest: Contest = Contest()
     motors: dict[str, MotorEntry] = Field(default={})  # attachments, such as an arm, by name
+    shafts: dict[Port, Shaft] = Field(default={})
 
     @field_validator("extends")
     @classmethod
@@ -307,6 +318,11 @@ class RobotSpec(Table):
         """The kind of each part that is plugged in, attachments too."""
         return {key.partition(".")[2]: kind for key, kind, _port in self._plugs()}
 
+    def shaft_start_deg(self, port: str) -> float:
+        """A wheel may stand anywhere. So one is set off its mark, to show up a program that counts on 0."""
+        given = self.shafts[port].start_deg if port in self.shafts else None
+        return given if given is not None else _LEFT_SHAFT_DEG if port == self.ports.left_motor else 0
+
     def tables(self) -> dict[str, Table]:
         return {name: table for name, table in self if isinstance(table, Table)}
 
@@ -328,6 +344,10 @@ class RobotSpec(Table):
             if port in used:
                 raise ValueError(f"{key}: port {port} already holds {used[port]}; give one of them another")
             used[port] = key.partition(".")[2]
+        for port in self.shafts.keys() - set(self.profile.ports["motor"]):
+            raise ValueError(
+                f"shafts: {port[:40]!r} should be one of {', '.join(self.profile.ports['motor'])}"
+            )
         if self.sensors.gyro_up not in self.profile.gyro_faces:
             raise ValueError(f"sensors.gyro_up: on {self.hub}, one of {', '.join(self.profile.gyro_faces)}")
         if self.contest.post_count > self.highest_number:

@@ -4,8 +4,12 @@ import traceback
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+from posthunt.build.module import MAIN
+from posthunt.build.team import is_plain
+from posthunt.sim.call_site import CallSites
 from posthunt.sim.hub.loader import Firmware
 from posthunt.sim.hub.processor import Stop
+from posthunt.sim.journal import Journal
 from posthunt.sim.world.world import World
 
 Pose = tuple[float, float, float]
@@ -25,6 +29,7 @@ class Probe:
         self.robot: Any = None  # the firmware's own objects, once it has made them
         self.runner: Any = None
         self.is_plain = True  # a Pybricks program, until it imports the firmware
+        self.journal: Journal | None = None
         self.changes: list[ModeChange] = []
         self.error_on_display = ""  # that a user's program is still showing, before it dies of it
         self.declarations = 0  # how often a team's program has set its pose
@@ -41,7 +46,17 @@ class Probe:
 
     def pose(self) -> Pose | None:
         """Where the firmware believes that it is."""
-        return self.robot and self.robot.pose.now()
+        return self.journal.believed() if self.journal else self.robot and self.robot.pose.now()
+
+    def keep_journal(self) -> None:
+        """Of a plain Pybricks program. Nothing in it waits for its hub to get ready."""
+        teams = {path: module for path, module in self._firmware.tree.items() if module.is_teams}
+        if (brick := self._world.pybricks) and is_plain(teams):
+            prefixes = {module.origin: "" if path == MAIN else f"{path}:" for path, module in teams.items()}
+            self._world.settle_sensors()
+            self.journal = brick.journal = Journal(brick, CallSites(prefixes))
+            self.declarations = 1  # it counts from wherever it starts
+            brick.start_control()
 
     def fault(self) -> str:
         """What the mode runner shows."""

@@ -16,6 +16,7 @@ from posthunt.runlog.layout import (
 )
 from posthunt.runlog.match import Match
 from posthunt.runlog.reader import parse_log
+from posthunt.sim.journal_log import journal_records
 from posthunt.sim.result import Result
 from posthunt.sim.scenery import scenery_of
 from posthunt.sim.simulation import Simulation
@@ -49,7 +50,7 @@ class Recording:
 
     def log(self, result: Result) -> bytes | None:
         """The file's content, or None if nothing was recorded."""
-        if self._recorder is None:
+        if not (self._recorder or self._simulation.probe.journal):
             return None
         recorded = self._joined()  # which may add a sample
         return add_checks(
@@ -63,7 +64,7 @@ class Recording:
     @property
     def moves(self) -> list[PlayedMove]:
         """Of a user's program, once it has run."""
-        if self._recorder is None:
+        if not (self._recorder or self._simulation.probe.journal):
             return []
         log = parse_log(add_checks(self._joined()), "the run's log")
         return [
@@ -81,6 +82,10 @@ class Recording:
         ]
 
     def _joined(self) -> bytes:
+        if journal := self._simulation.probe.journal:
+            world = self._simulation.world
+            self._poses, self._opened_ms = journal.true_poses(), world.judge.started_ms or 0
+            return b"".join(journal_records(journal, world, self._name))
         return self._earlier + self._recorded()[len(MAGIC) + 1 :] if self._earlier else self._recorded()
 
     def _recorded(self) -> bytes:

@@ -1,6 +1,7 @@
 """One simulated run: boots the firmware over the stand-ins, presses the button, and watches until it ends."""
 
 import math
+import sys
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -17,6 +18,7 @@ from posthunt.sim.hub.console import Console
 from posthunt.sim.hub.lego_files import Disk
 from posthunt.sim.hub.loader import Firmware
 from posthunt.sim.hub.processor import Stop
+from posthunt.sim.hub.pybricks.brick import StopButton
 from posthunt.sim.hub.standins import builtins_for, standins_for
 from posthunt.sim.judge import STILL_FOR_MS
 from posthunt.sim.probe import Probe
@@ -74,12 +76,15 @@ class Simulation:
         if program:
             self._hand = Hand(world, self.arena, self.presses_left)
             self.probe.on_wait = self._hand.note_wait
+            self.probe.keep_journal()
         ending = Ending("finished")
         try:
             try:
                 self.firmware.run()
             finally:
                 world.processor.switch_off()
+                if world.pybricks:
+                    world.pybricks.end_program(sys.exception())
         except Stop as stop:
             ending, ended_ms = self._stopped(stop, program), self._left_ms() or self.probe.ended_ms()
             return self._result(program, ending, world.now_ms if ending.how == "cut off" else ended_ms)
@@ -161,6 +166,8 @@ class Simulation:
         return Ending("cut off", f"{LATE}: {trouble}" if self.arena.time_limit_s else trouble)
 
     def _exited(self, leaving: SystemExit) -> Ending:
+        if isinstance(leaving, StopButton):
+            return Ending("exit", f"ended by its stop button at {self.probe.place_of(leaving)}")
         if not leaving.code:
             return Ending("exit")
         return Ending("exit", f"gave up at {self.probe.place_of(leaving)}, with exit({leaving.code!r})")

@@ -27,7 +27,7 @@ PROFILE = Profile(
         oldest=(4, 0),
         bluetooth=False,
     ),
-    standins="pybricks_ev3",
+    standins="pybricks.ev3",
     stops_motors_at_exit=True,
     ns_per_count=10,
     collection_ms=30,

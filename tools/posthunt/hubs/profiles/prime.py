@@ -44,7 +44,7 @@ PROFILE = Profile(
         oldest=(3, 6),
         bluetooth=True,
     ),
-    standins="pybricks_prime",
+    standins="pybricks.prime",
     stops_motors_at_exit=True,
     ns_per_count=20,
     collection_ms=20,

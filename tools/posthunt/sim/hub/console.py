@@ -21,8 +21,11 @@ class Console:
         """Every line so far."""
         return "".join(self._written).splitlines()
 
-    def print(self, *args: Any, sep: str = " ", end: str = "\n") -> None:
+    def print(self, *args: Any, sep: str = " ", end: str = "\n", file: Any = None) -> None:
         text = sep.join(map(str, args)) + end
+        if file:
+            file.write(text)
+            return
         self._written.append(text)
         if self.listener:
             self.listener(text.replace("\n", "\r\n").encode())
@@ -32,11 +35,11 @@ class Console:
     def printer_to_display(self, world: World) -> Callable[..., None]:
         """A `print` that takes the hub's messages for its display, and keeps them off the real stdout."""
 
-        def print_or_show(*args: Any, sep: str = " ", end: str = "\n") -> None:
+        def print_or_show(*args: Any, sep: str = " ", end: str = "\n", file: Any = None) -> None:
             text = sep.join(map(str, args))
             if text.startswith(_MESSAGE):
                 world.show(text.removeprefix(_MESSAGE).replace(" | ", "\n"))
             if self.listener or not text.startswith(_MESSAGE):
-                self.print(text, end=end)
+                self.print(text, end=end, file=file)
 
         return print_or_show

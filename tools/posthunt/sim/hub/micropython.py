@@ -12,7 +12,7 @@ _MATH = (
     "acos asin atan atan2 ceil copysign cos degrees e exp fabs floor fmod frexp isfinite isinf isnan "
     "ldexp log modf pi pow radians sin sqrt tan trunc"
 )
-_STRUCT = "calcsize pack pack_into unpack unpack_from"
+STRUCT = "calcsize pack pack_into unpack unpack_from"
 
 
 def module(name: str, **contents: Any) -> ModuleType:
@@ -24,9 +24,9 @@ def module(name: str, **contents: Any) -> ModuleType:
 def common_modules(hub: str) -> dict[str, ModuleType]:
     math_name = profile_of(hub).dialect.math_module
     return {
-        "micropython": module("micropython", const=lambda value: value),
+        "micropython": module("micropython", const=lambda value: value, opt_level=lambda level=None: 0),
         math_name: module(math_name, **{name: getattr(math, name) for name in _MATH.split()}),
-        "ustruct": module("ustruct", **{name: getattr(struct, name) for name in _STRUCT.split()}),
+        "ustruct": module("ustruct", **{name: getattr(struct, name) for name in STRUCT.split()}),
     }
 
 

@@ -26,6 +26,7 @@ class Motor:
         self.friction_pct = drive.friction_duty_pct
         self.speed_per_pct = top_speed / max(100 - self.friction_pct, 1)  # of duty above friction
         self._top_speed = top_speed
+        self._coasts = drive.coasts
 
     def set_duty(self, duty_pct: float) -> None:
         """A duty of 0 brakes."""
@@ -39,6 +40,9 @@ class Motor:
     def ticks(self) -> int:
         raise NotImplementedError
 
+    def ticks_per_s(self) -> float:
+        raise NotImplementedError
+
     def speed_pct(self) -> float:
         """Of its top speed."""
         raise NotImplementedError
@@ -48,7 +52,7 @@ class Motor:
         if self.blocked:
             return 0.0
         step_per_pct = self.speed_per_pct * follow
-        if self.coasting:
+        if self.coasting and self._coasts:
             speed = min(max(speed + push_pct * step_per_pct, -self._top_speed), self._top_speed)
         else:
             speed += push_pct * step_per_pct - speed * follow
@@ -82,6 +86,9 @@ class Wheel(Motor):
 
     def ticks(self) -> int:
         return math.floor(self.motor_mm * self.ticks_per_mm)
+
+    def ticks_per_s(self) -> float:
+        return self.speed_mm_s * self.ticks_per_mm
 
     def speed_pct(self) -> float:
         return 100 * self.speed_mm_s / self.top_mm_s
@@ -126,6 +133,9 @@ class Attachment(Motor):
 
     def ticks(self) -> int:
         return round(self.shaft_deg())
+
+    def ticks_per_s(self) -> float:
+        return self.speed_deg_s
 
     def speed_pct(self) -> float:
         return 100 * self.speed_deg_s / self.top_deg_s

@@ -33,6 +33,7 @@ class DriveTruth:
     lag_ms: float
     friction_duty_pct: float
     grip_duty_pct: float
+    coasts: bool
     sliding_share: float  # of a tyre's grip, that it keeps while it slips
     sag_share: float  # of the voltage, that is lost with both motors at full duty
     ramp_slip_pct: float  # for each m/s²
@@ -164,6 +165,7 @@ def _drive(robot: RobotSpec, dice: Dice, rng: random.Random) -> DriveTruth:
         lag_ms=told.motor_lag_ms * dice.draw("motor_lag_pct") / 100,
         friction_duty_pct=friction_pct,
         grip_duty_pct=friction_pct + margin_pct if margin_pct else dice.draw("grip_duty_pct"),
+        coasts=level.motors_coast,
         sliding_share=dice.draw("sliding_grip_pct") / 100,
         sag_share=dice.draw("battery_sag_pct") / 100,
         ramp_slip_pct=dice.draw("ramp_slip_pct"),

@@ -5,6 +5,7 @@ import itertools
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import Level
@@ -19,7 +20,6 @@ from posthunt.sim.world.motors import Attachment, HobbyServo, Motor
 from posthunt.sim.world.sonar import Sonar
 from posthunt.sim.world.truth import Dice, draw_truth
 
-_LONGEST_STEP_MS = 4
 _MOST_LATE_MS = 12
 _REST_MS = 1000  # that a hub's own firmware needs to learn its gyro's bias
 _REST_POLL_MS = 20
@@ -77,6 +77,8 @@ class World:
         self.displays: list[tuple[int, str]] = []
 
         self.processor = Processor(self, level)
+        self.pybricks: Any = None  # on a hub that runs it, the stand-ins' `Brick`
+        self.longest_step_ms = 4
         self._late_chance = level.late_calls_pct / 100
         self._late_rng = rng("late")
         self._events: list[tuple[int, int, Callable[[], None]]] = []
@@ -108,8 +110,8 @@ class World:
             if next_ms > now_ms:
                 moves = not chassis.stands()
                 turning = self.attachments and [arm for arm in self.attachments.values() if not arm.stands()]
-                if (moves or turning) and next_ms > now_ms + _LONGEST_STEP_MS:
-                    next_ms = now_ms + _LONGEST_STEP_MS
+                if (moves or turning) and next_ms > now_ms + self.longest_step_ms:
+                    next_ms = now_ms + self.longest_step_ms
                 self.now_ms = next_ms
                 if moves:
                     chassis.step(next_ms - now_ms)
@@ -173,6 +175,12 @@ class World:
                 self.at(self.now_ms + _REST_POLL_MS, look)
 
         look()
+
+    def settle_sensors(self) -> None:
+        """As on a hub that has stood switched on for a while."""
+        self.gyro.learn_bias()
+        for sonar in 2 * list(self.sonars.values()):  # a reading is one refresh late
+            sonar.refresh(self.chassis)
 
     def sign(self, motor: str) -> int:
         """+1 if the motor's own positive direction drives its wheel forward."""
