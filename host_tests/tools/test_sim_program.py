@@ -136,7 +136,7 @@ def test_buttons_that_are_unknown_or_never_asked_for_are_named():
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("import uselect", "'uselect' is on this hub, but is not simulated"),
+        ("import uselect; uselect.poll()", "poll is not simulated"),
         ("import numpy", "mine.py: line 4: no module numpy in Pybricks"),
         ("from lib.control.drive import anything", "the name lib.control.drive is taken"),
         ("from lib.helper import fail; fail()", "helper.py:1: ZeroDivisionError"),

@@ -85,6 +85,12 @@ def test_init_writes_that_down(team):
     assert "Assumed" not in command("sim", "--json", "--program", team, "--robot", "robot.toml")
 
 
+def test_an_arm_that_is_homed_before_there_is_a_drive_base_is_not_taken_for_a_wheel(team, save):
+    homing = "self.arm = Motor(Port.A); self.fork = Motor(Port.C); self.arm.run_until_stalled(200)"
+    save(ROBOT.replace("self.arm = Motor(Port.A)", homing), "robot.py")
+    assert "on F and E, 144 mm apart; attachments on A, C" in command("init", "--from", team)
+
+
 def test_init_refuses_a_program_that_declares_nothing(save):
     assert "declares no robot" in command("init", "--from", save("print(1)", "other.py"), status=2)
 

@@ -7,6 +7,7 @@ import ast
 import io
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +35,22 @@ def assumed_robot(program: Path, arena: Arena | None = None, presses: Sequence[s
     has_base = any(_spelt(node) == "DriveBase" for node in nodes)
 
     declared = Declared()
-    robot = _robot_of(declared, hub, program)
+
+    def play(known: Declared) -> None:
+        """Until it declares something new, or has declared all that its text could."""
+        simulation = Simulation(_robot_of(known, hub, program), LEVELS["ideal"], 0, arena or Arena())
+        simulation.world.pybricks.declared, simulation.world.pybricks.is_dry_run = declared, True
+        simulation.attend(presses)
+        is_complete = ports <= declared.devices.keys() and bool(declared.wheels or not has_base)
+        simulation.is_over = lambda: is_complete or declared != known or simulation.run_has_ended()
+        with redirect_stdout(io.StringIO()):
+            simulation.run(program)
+
     for _ in range(_MOST_PLAYS):
-        _play(robot, program, arena, presses, declared, ports, has_base)
-        played, robot = robot, _robot_of(declared, hub, program)
-        if robot == played or (declared.wheels and ports <= declared.devices.keys()):
+        play(known := deepcopy(declared))
+        if declared == known:
             break
-    return robot
+    return _robot_of(declared, hub, program)
 
 
 def in_words(robot: RobotSpec) -> str:
@@ -57,27 +67,6 @@ def in_words(robot: RobotSpec) -> str:
 
 def _spelt(node: ast.AST) -> str | None:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else None
-
-
-def _play(
-    robot: RobotSpec,
-    program: Path,
-    arena: Arena | None,
-    presses: Sequence[str],
-    declared: Declared,
-    ports: set[str],
-    has_base: bool,
-) -> None:
-    """Adds to `declared`. It stops early once there is nothing more that the program's text could declare."""
-    simulation = Simulation(robot, LEVELS["ideal"], 0, arena or Arena())
-    simulation.world.pybricks.declared = declared
-    simulation.attend(presses)
-    simulation.is_over = lambda: (
-        simulation.run_has_ended()
-        or (ports <= declared.devices.keys() and bool(declared.wheels or not has_base))
-    )
-    with redirect_stdout(io.StringIO()):
-        simulation.run(program)
 
 
 def _robot_of(declared: Declared, hub: str, program: Path) -> RobotSpec:

@@ -24,7 +24,7 @@ def module(name: str, **contents: Any) -> ModuleType:
 def common_modules(hub: str) -> dict[str, ModuleType]:
     math_name = profile_of(hub).dialect.math_module
     return {
-        "micropython": module("micropython", const=lambda value: value, opt_level=lambda level=None: 0),
+        "micropython": module("micropython", const=lambda value: value),
         math_name: module(math_name, **{name: getattr(math, name) for name in _MATH.split()}),
         "ustruct": module("ustruct", **{name: getattr(struct, name) for name in STRUCT.split()}),
     }

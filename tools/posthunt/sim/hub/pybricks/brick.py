@@ -39,6 +39,7 @@ class Brick:
         self.stop_buttons = {stop_button}
         self.servos: dict[str, Servo] = {}  # by port
         self.bases: list[Base] = []
+        self.is_dry_run = False  # to see what a program declares, before its motors are told apart
         # For the simulator to look at.
         self.declared = Declared()
         self.readings: dict[str, Any] = {}  # each sensor's latest distance or reflection, by part

@@ -166,8 +166,8 @@ def _gyro(brick: Brick) -> type:
     class GyroSensor:
         def __init__(self, port: Any, direction: Direction = Direction.CLOCKWISE):
             self._sign = of_kind(direction, Direction).value
-            self._read = open_sensor(brick, port, "gyro")
             brick.declared.top_face = "top" if self._sign > 0 else "bottom"
+            self._read = open_sensor(brick, port, "gyro")
             brick.pause(_GYRO_OPEN_MS)
             self._shown_deg = true_deg()
             self._zero_deg = self._sign * self._shown_deg

@@ -254,6 +254,8 @@ def motor_class(
         def run_until_stalled(self, speed: float, then: Stop = Stop.COAST, duty_limit: Any = None) -> Any:
             servo, speed, controller = command(self), whole(speed), servo_of[self].controller
             require(of_kind(then, Stop) is not Stop.NONE)
+            if brick.is_dry_run:
+                return tasks.result(0)
             if speed and not servo.can_stall(speed):
                 raise RuntimeError(
                     f"the motor on port {servo.socket.name} would never stall, since it has no end stop that "
