@@ -96,7 +96,7 @@ def command(
         click.echo(json.dumps(keys))
     else:
         told = story(result) if result.changes else displayed(simulation) + story(result)
-        told += [] if result.plays_contest else [ending(result)]
+        told += [] if result.plays_contest else [ending(result, not simulation.probe.journal)]
         told += scorecard(result, run_log, len(simulation.arena.launch))
         click.echo("\n".join([*told, *(why.told() if why else []), summary]))
     if picture:

@@ -5,6 +5,7 @@ The program is played until it opens something that the robot lacks. That is fit
 
 import ast
 import io
+import math
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from copy import deepcopy
@@ -82,8 +83,8 @@ def _robot_of(declared: Declared, hub: str, program: Path) -> RobotSpec:
     left, right = (devices.get(port, Device("motor")) for port in wheels)
 
     drive: dict[str, Any] = {"left_reversed": left.is_reversed, "right_reversed": right.is_reversed}
-    drive["ticks_per_turn"] = 360.0 * left.gear_ratio
-    drive["wheel_speed_deg_s"] = usual.drive.wheel_speed_deg_s / left.gear_ratio
+    ratio = math.prod(last / first for first, last in left.gears)
+    drive |= {"ticks_per_turn": 360.0 * ratio, "wheel_speed_deg_s": usual.drive.wheel_speed_deg_s / ratio}
     body = {}
     if declared.wheels:
         _, _, diameter_mm, tread_mm = declared.wheels
@@ -106,7 +107,7 @@ def _robot_of(declared: Declared, hub: str, program: Path) -> RobotSpec:
         "drive": drive,
         "body": body,
         "ports": ports,
-        "motors": {port.lower(): port for port in motors if port not in wheels},
+        "motors": {port.lower(): _attachment(port, devices[port]) for port in motors if port not in wheels},
         "sensors": {"gyro_up": declared.top_face},
         "contest": {
             "arena_length_mm": _FLOOR_MM,
@@ -115,3 +116,7 @@ def _robot_of(declared: Declared, hub: str, program: Path) -> RobotSpec:
         },
     }
     return robot_from(tables, f"the robot that {program} declares")
+
+
+def _attachment(port: str, motor: Device) -> dict[str, Any]:
+    return {"port": port, "gears": [list(train) for train in motor.gears], "reversed": motor.is_reversed}

@@ -46,12 +46,12 @@ def verdict(result: Result, goal: Goal | None = None) -> str:
     return "Ended safely."
 
 
-def ending(result: Result) -> str:
-    """Where a user's own program left the robot."""
+def ending(result: Result, counts_its_pose: bool) -> str:
+    """Where a user's own program left the robot. A plain Pybricks program has no x and y of its own."""
     lines = [f"It stands at  {_in_words(result.end)}"]
     if path := result.believed_path():
         lines.append(f"It believes   {_in_words(path[-1])}")
-        own = result.samples[-1].believed
+        own = counts_its_pose and result.samples[-1].believed
         if own and not all(math.isclose(a, b, abs_tol=1) for a, b in zip(own, path[-1], strict=True)):
             lines[-1] += f", which it calls {_in_words(own)}"
     return "\n".join(lines)

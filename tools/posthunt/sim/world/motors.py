@@ -135,7 +135,7 @@ class Attachment(Motor):
         return round(self.shaft_deg())
 
     def ticks_per_s(self) -> float:
-        return self.speed_deg_s
+        return self.speed_deg_s * self.ratio
 
     def speed_pct(self) -> float:
         return 100 * self.speed_deg_s / self.top_deg_s

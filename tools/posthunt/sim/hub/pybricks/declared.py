@@ -7,7 +7,7 @@ from typing import NamedTuple
 class Device(NamedTuple):
     kind: str  # as in a robot file's table of parts
     is_reversed: bool = False
-    gear_ratio: float = 1  # turns of a motor for one of what it drives
+    gears: tuple[tuple[int, int], ...] = ()  # the first and last teeth of each train
 
 
 class Wheels(NamedTuple):

@@ -29,13 +29,13 @@ from posthunt.sim.hub.pybricks.tuning import MotorModel, motor_tuning
 _FINEST_PROFILE_DEG = 5
 
 
-def _scale_of(gears: Any) -> int:
-    """Thousandths of a motor's degree in one of the last gear's."""
-    trains = [] if gears is None else [gears] if isinstance(gears[0], int) else gears
-    driving, driven = (math.prod(of_kind(train[end], int) for train in trains) for end in (0, -1))
-    if driving < 1 or driven < 1:
+def _trains(gears: Any) -> tuple[tuple[int, int], ...]:
+    """The teeth of the first and last gear of each."""
+    given = [] if gears is None else [gears] if isinstance(gears[0], int) else gears
+    trains = tuple((of_kind(train[0], int), of_kind(train[-1], int)) for train in given)
+    if any(min(train) < 1 for train in trains):
         raise ZeroDivisionError("Gears must be positive integers.")
-    return 1000 * driven // driving
+    return trains
 
 
 def motor_class(
@@ -97,8 +97,9 @@ def motor_class(
         ):
             tasks.require_blocking()
             socket, direction = brick.socket(port), of_kind(positive_direction, Direction).value
-            scale = _scale_of(gears)
-            brick.declared.devices.setdefault(socket.name, Device("motor", direction < 0, scale / 1000))
+            trains = _trains(gears)
+            scale = 1000 * math.prod(last for _, last in trains) // math.prod(first for first, _ in trains)
+            brick.declared.devices.setdefault(socket.name, Device("motor", direction < 0, trains))
             check(socket)
             if socket.part not in world.motors:
                 raise not_connected(socket.name)
