@@ -47,7 +47,7 @@ class Campaign(SimpleNamespace):
     median_time_s: float | None  # of the clean runs
     failed_seeds: list[int]
     failures: dict[str, list[int]]  # the seeds, by cause
-    failures_begin: list[dict[str, Any]]  # each with "line", "call" and "seeds"
+    failures_begin: list[dict[str, Any]]  # each with "line", "call", "what" and "seeds"
     mean_points: float
     tasks: dict[str, int]  # how many runs met each, by name
 

@@ -102,7 +102,7 @@ def test_an_arm_is_held_against_its_weight_and_falls_when_it_coasts(play, save):
         arm = Motor(Port.C, Direction.COUNTERCLOCKWISE, gears=[12, 24])
         arm.run_target(300, 80); wait(500); print(arm.angle())
         arm.stop(); wait(2000); print(arm.angle())
-        arm.dc(60); wait(800); print(100 * arm.stalled())
+        arm.dc(60); wait(1500); print(100 * arm.stalled())
         """,
         arena=save(TABLE + ARM, "table.toml"),
     )

@@ -133,7 +133,8 @@ def test_a_campaign_names_the_move_that_never_returned(save):
     played = campaign(
         save("base.turn(5)\nMotor(Port.C).run_angle(500, 90)"), arena=save(table, "t.toml"), runs=2
     )
-    assert played.failures_begin == [{"line": "6", "call": "C.run_angle(500, 90)", "seeds": [0, 1]}]
+    (first,) = played.failures_begin
+    assert (first["line"], first["call"], first["seeds"]) == ("6", "C.run_angle(500, 90)", [0, 1])
 
 
 def test_build_sends_it_as_it_is_to_the_hub_that_it_names(team):

@@ -1,7 +1,7 @@
 """The log of a simulated run: what the firmware's own recorder wrote, and after it what really happened."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from posthunt.runlog.layout import (
     MAGIC,
@@ -15,24 +15,12 @@ from posthunt.runlog.layout import (
     word,
 )
 from posthunt.runlog.match import Match
-from posthunt.runlog.reader import parse_log
 from posthunt.sim.journal_log import journal_records
 from posthunt.sim.result import Result
 from posthunt.sim.scenery import scenery_of
 from posthunt.sim.simulation import Simulation
 
 Pose = tuple[float, float, float]
-
-
-class PlayedMove(NamedTuple):
-    time_s: float
-    end_s: float
-    line: str
-    call: str
-    goal: tuple[float | None, float | None, float | None]
-    outcome: str  # empty if it never returned
-    believed: Pose  # at its end
-    true: Pose
 
 
 class Recording:
@@ -60,26 +48,6 @@ class Recording:
     def hubs_log(self) -> bytes:
         """What a real hub would have saved, with no truth."""
         return add_checks(self._recorded())
-
-    @property
-    def moves(self) -> list[PlayedMove]:
-        """Of a user's program, once it has run."""
-        if not (self._recorder or self._simulation.probe.journal):
-            return []
-        log = parse_log(add_checks(self._joined()), "the run's log")
-        return [
-            PlayedMove(
-                move.time_s,
-                log.move_end_s(move),
-                move.line,
-                move.call,
-                move.goal,
-                move.outcome,
-                log.samples[move.last_sample].pose,
-                self._poses[move.last_sample],
-            )
-            for move in log.moves
-        ]
 
     def _joined(self) -> bytes:
         if journal := self._simulation.probe.journal:
