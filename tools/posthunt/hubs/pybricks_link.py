@@ -127,7 +127,7 @@ def connect(
             with _opened(portal, found) as raw:
                 hub = PybricksLink(raw, portal, found)
                 if hub.kind != link.kind:
-                    raise JobFailed(f"{hub.name!r} is another kind of hub. Name yours with --port.")
+                    raise JobFailed(f"{hub.name!r} is another kind of hub. Check --robot and --port.")
                 if protocol.parse_version(hub.firmware) < link.oldest:
                     raise JobFailed(f"This hub runs Pybricks {hub.firmware}. {link.how_to_install}")
                 hub.listen()
