@@ -2,7 +2,7 @@
 
 from micropython import const
 from pybricks.iodevices import PUPDevice
-from pybricks.parameters import Button, Direction, Port
+from pybricks.parameters import Button, Color, Direction, Port
 from pybricks.tools import StopWatch, read_input_byte, wait
 
 TYPE_CHECKING = const(0)
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _STEADY_MS = const(250)  # Pybricks gives a silent sensor up after 300 ms, and only then can it block
 _DETECT_MS = const(300)  # for 200 ms after a sensor is back, its port still gives the old value
 _HEX_BYTES = const(16)
+_BEEP_HZ = const(500)
+_BEEP_MS = const(100)
 _LOG_REQUEST = const(76)  # "L"
 _BUTTONS = ((Button.CENTER, "centre"), (Button.LEFT, "left"), (Button.RIGHT, "right"))
 
@@ -33,7 +35,7 @@ class PybricksHub:
         self._time = StopWatch().time
         self._handler: "Callable[[int], None]" = lambda now_ms: None
         self._period_ms = settings.tick_ms
-        self._due_ms = 0
+        self._due_ms = self._beep_ends_ms = 0
 
     def _open_motor(self, part: str) -> "Callable[[], int]":
         settings = self._settings
@@ -95,6 +97,9 @@ class PybricksHub:
             if spare_ms > 0:
                 wait(spare_ms)
             now_ms = self.clock_ms()
+            if self._beep_ends_ms and now_ms >= self._beep_ends_ms:
+                self._beep_ends_ms = 0
+                self._brick.speaker.beep(0, 0)
             if now_ms >= not_before_ms:
                 return now_ms
 
@@ -146,6 +151,14 @@ class PybricksHub:
 
     def battery_mv(self) -> int:
         return self._brick.battery.voltage()
+
+    def beep(self) -> None:
+        """Given a duration, Pybricks would wait it out. So the tone has none, and `wait_tick` ends it."""
+        self._brick.speaker.beep(_BEEP_HZ, -1)
+        self._beep_ends_ms = self._time() + _BEEP_MS
+
+    def light(self, colour: str) -> None:
+        self._brick.light.on(getattr(Color, "NONE" if colour == "black" else colour.upper()))
 
     def keep_showing(self) -> None:
         self._handler = lambda now_ms: None  # the program is over, perhaps because its handler failed

@@ -2,7 +2,7 @@
 
 from gc import collect, threshold  # type: ignore[attr-defined]
 
-from hub import Image, battery, button, display, motion, port, power_off
+from hub import Image, battery, button, display, led, motion, port, power_off, sound
 from machine import Timer
 from micropython import const
 from utime import sleep_ms
@@ -98,6 +98,12 @@ class Hub(TimerHub):
 
     def battery_mv(self) -> int:
         return battery.voltage()
+
+    def beep(self) -> None:
+        sound.beep(500, 100)  # Hz and ms
+
+    def light(self, colour: str) -> None:
+        led({"black": 0, "blue": 3, "green": 6, "yellow": 7, "red": 9, "white": 10}[colour])
 
     def show(self, lines: "list[str]", choice: int = 0, fault: bool = False) -> None:
         self._lines = lines

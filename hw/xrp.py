@@ -7,7 +7,7 @@ from micropython import alloc_emergency_exception_buf, const  # type: ignore[att
 
 from hw.timer_hub import TimerHub
 from hw.xrp_devices import Gyro, Motor, Sonar, floor_reader, receivers_reader, switch_reader
-from hw.xrp_panel import BLUE, GREEN, RED, WHITE, Button, Light
+from hw.xrp_panel import Button, Light
 from hw.xrp_servo import HobbyServo
 
 TYPE_CHECKING = const(0)
@@ -116,14 +116,20 @@ class Hub(TimerHub):
     def battery_mv(self) -> int:
         return self._battery.read_u16() * _FULL_SCALE_MV >> 16
 
+    def beep(self) -> None:
+        pass  # it has no speaker
+
+    def light(self, colour: str) -> None:
+        self._light.set(colour, self._tick_ms)
+
     def show(self, lines: "list[str]", choice: int = 0, fault: bool = False) -> None:
         self._lines = lines
-        self._light.set(RED if fault else BLUE if choice else WHITE, self._tick_ms, choice)
+        self._light.set("red" if fault else "blue" if choice else "white", self._tick_ms, choice)
         print("hub:", " | ".join(lines))
 
     def show_progress(self, mode: str, mode_number: int, taken: "list[int]") -> None:
         """No text: a computer that is plugged in but not reading would hold the run up."""
-        self._light.set(GREEN, self._tick_ms, len(taken))
+        self._light.set("green", self._tick_ms, len(taken))
 
     def show_gauges(self, lines: "list[str]", levels: "list[int]") -> None:
         if self._tick_ms - self._gauges_ms >= _GAUGES_MS:

@@ -11,11 +11,15 @@ _BLINK_MS = const(150)
 _PAUSE_BLINKS = const(3)  # of darkness, after each count
 
 # Dim, since the light is dazzling at 255.
-RED = (40, 0, 0)
-GREEN = (0, 40, 0)
-BLUE = (0, 0, 40)
-WHITE = (15, 15, 15)
 _DARK = (0, 0, 0)
+_COLOURS = {
+    "black": _DARK,
+    "white": (15, 15, 15),
+    "red": (40, 0, 0),
+    "yellow": (30, 20, 0),
+    "green": (0, 40, 0),
+    "blue": (0, 0, 40),
+}
 
 
 class Button:
@@ -45,9 +49,9 @@ class Light:
         self._shown = self._colour = _DARK
         self._began_ms = self.blinks = 0
 
-    def set(self, colour: "tuple[int, int, int]", now_ms: int, blinks: int = 0) -> None:
+    def set(self, colour: str, now_ms: int, blinks: int = 0) -> None:
         """Steady, or counting to `blinks` again and again."""
-        self._colour = colour
+        self._colour = _COLOURS[colour]
         self._began_ms = now_ms
         self.blinks = blinks
         self.refresh(now_ms)

@@ -25,7 +25,7 @@ class Hub(Protocol):
 
     blinks: bool  # True: IR is light on two pins. False: IR is a seeker with channels.
     has_files: bool  # True: every log is written when its run ends. False: only on request.
-    longest_log_s: int  # how much of a run the heap has room to record
+    longest_log_s: int  # the most of a run to record, if the heap has room
     frame_ms: int  # a whole number of ticks; longer on a slower hub
     encoder_ms: int  # how often the encoders are refreshed; 0 for at once
     gyro_step_cdeg: int  # the gyro's angle moves in steps of this many hundredths of a degree
@@ -61,6 +61,10 @@ class Hub(Protocol):
     def button(self) -> str | None:
         """The button that is down: "centre", "left", "right" or None."""
     def battery_mv(self) -> int: ...
+    def beep(self) -> None:
+        """Starts a short tone, if it has a speaker, and returns at once."""
+    def light(self, colour: str) -> None:
+        """One of the colours of `Rover.light`; "black" is off."""
     def show(self, lines: list[str], choice: int = 0, fault: bool = False) -> None:
         """For a hub with no room for text: `choice` is the place in a menu, from 1, and `fault` is red."""
     def keep_showing(self) -> None:

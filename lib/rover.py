@@ -292,6 +292,18 @@ class Rover:
         """Writes on the display, one argument a line."""
         self._session.show([str(line) for line in lines])
 
+    def beep(self) -> None:
+        """A short tone, which the program does not wait for. A hub with no speaker is silent."""
+        self._session.live().hub.beep()
+
+    def light(self, colour: "str | None") -> None:
+        """The hub's light. "black" or None turns it off."""
+        check_choice("colour", colour or "black", ("black", "white", "red", "yellow", "green", "blue"))
+        self._session.live().hub.light(colour or "black")
+
+    def battery_mv(self) -> int:
+        return self._session.tick().hub.battery_mv()
+
     def wait_for_button(self) -> str:
         """Brakes until a button is pressed and let go. Returns "centre", "left" or "right"."""
         return self._session.wait_for_button()

@@ -148,13 +148,18 @@ def open_when_it_is_back(hub, part, world):
     [
         *[("spike", part, 0) for part in ("left_motor", "right_motor", "front_sonar", "floor")],
         *[("ev3", part, 300) for part in ("front_sonar", "floor", "ir", "gyro")],
+        *[("ev3 4.0.1", part, 300) for part in ("front_sonar", "floor", "ir", "gyro")],
+        *[("prime", part, 300) for part in ("left_motor", "front_sonar", "floor")],
         ("ev3", "left_motor", 200),
         ("xrp", "front_sonar", 300),
         ("xrp", "floor", 0),
     ],
 )
 def test_a_part_that_is_unplugged_raises_oserror_and_can_be_opened_again(name, part, noticed_ms):
+    name, _, pybricks = name.partition(" ")
     hub, _, world = boot(name, robot=robot_with(name, ports=GYRO[name]))
+    if pybricks:
+        world.pybricks.version = pybricks
     read = hub.open(part)
     assert ms_until_it_raises(read, world) is None, "a value that never changes is no fault"
     world.unplug(getattr(world.robot.ports, part), 1500)
@@ -166,8 +171,10 @@ def test_a_part_that_is_unplugged_raises_oserror_and_can_be_opened_again(name, p
 
 @pytest.mark.parametrize("name", ["ev3", "prime"])
 @pytest.mark.parametrize("away_ms", [20, 280, 305, 900])
-def test_on_pybricks_a_sensor_that_comes_back_is_noticed_and_never_blocks_a_read(name, away_ms):
+@pytest.mark.parametrize("pybricks", ["4.0.1", "4.1.0"])
+def test_on_pybricks_a_sensor_that_comes_back_is_noticed_and_never_blocks_a_read(name, away_ms, pybricks):
     hub, _, world = boot(name, level="standard")
+    world.pybricks.version = pybricks
     read = hub.open("floor")
     for _ in range(5):
         read()

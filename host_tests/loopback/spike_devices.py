@@ -34,7 +34,9 @@ MODULES = {
         battery=Things(voltage=lambda: 8000),
         button=Things(center=Things(is_pressed=Finger().is_down), left=untouched, right=untouched),
         display=Things(show=lambda image, **options: note("display", image)),
+        led=None,
         motion=Things(),
+        sound=None,
         power_off=lambda timeout: None,
         port=Things(
             MODE_GPIO=3,

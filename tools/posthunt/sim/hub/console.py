@@ -15,6 +15,7 @@ class Console:
         self.typed = bytearray()
         self.listener: Callable[[bytes], None] | None = None  # None: the simulator's own stdout shows it
         self.lights: Any = None  # a letter, picture or colour, where the world's display is the console
+        self.beeps: list[tuple[int, int, int]] = []  # on LEGO's firmware: when, Hz, and for how many ms
         self._written: list[str] = []
 
     def printed(self) -> list[str]:

@@ -18,11 +18,12 @@ _BOOT_MS = 1000  # devices are not there yet for about this long after a reset
 _MODE_CHANGE_MS = 30
 _APP_MODE = [(1, 0), (2, 0), (3, 0), (0, 0)]
 _TYPES = {"motor": 48, "floor": 61, "sonar": 62, "touch": 63}
+_LED_COLOURS = "off,pink,violet,blue,turquoise,light green,green,yellow,orange,red,white".split(",")  # noqa: SIM905
 _FACES = ("top", "front", "right", "bottom", "back", "left")
 
 
-def modules(world: World, disk: Disk, _console: Console) -> dict[str, ModuleType]:
-    return {"hub": hub_module(world), "uos": uos_module(disk), **timing_modules(world)}
+def modules(world: World, disk: Disk, console: Console) -> dict[str, ModuleType]:
+    return {"hub": hub_module(world, console), "uos": uos_module(disk), **timing_modules(world)}
 
 
 def builtins(_world: World, disk: Disk, console: Console) -> dict[str, Any]:
@@ -39,7 +40,7 @@ class Image:
         return self._string
 
 
-def hub_module(world: World) -> ModuleType:
+def hub_module(world: World, console: Console) -> ModuleType:
     def show(
         image: Image | str,
         *,
@@ -57,6 +58,14 @@ def hub_module(world: World) -> ModuleType:
     def key(name: str) -> SimpleNamespace:
         return SimpleNamespace(is_pressed=lambda: world.read_button() == name)
 
+    def beep(freq: int = 1000, time: int = 1000, waveform: int = 0) -> None:
+        if not (100 <= freq <= 10000 and 0 <= time <= 32767):
+            raise ValueError("beep out of range")
+        console.beeps.append((world.now_ms, freq, time))
+
+    def led(color: int) -> None:
+        console.lights = _LED_COLOURS[color]
+
     def power_off(*, timeout: int) -> None:
         """Only sets the idle time-out, which no simulated run is long enough to meet."""
 
@@ -72,6 +81,8 @@ def hub_module(world: World) -> ModuleType:
         button=SimpleNamespace(center=key("centre"), left=key("left"), right=key("right")),
         display=SimpleNamespace(show=show, clear=lambda: world.show("")),
         battery=SimpleNamespace(voltage=lambda: round(1000 * world.chassis.battery_v)),
+        sound=SimpleNamespace(beep=beep),
+        led=led,
         motion=_motion(world),
         power_off=power_off,
     )
