@@ -25,6 +25,7 @@ _BUTTONS = ((Button.CENTER, "centre"), (Button.LEFT, "left"), (Button.RIGHT, "ri
 class PybricksHub:
     blinks = False
     has_files = False
+    servos: "dict[str, Any]" = {}
     _motors: "dict[str, Any]" = {}  # shared, since a port stays taken for as long as the program runs
 
     def __init__(self, settings: "type[Settings]", brick: "Any", motor_class: "Any"):

@@ -20,6 +20,7 @@ _LOGS_KEPT = const(5)
 class TimerHub:
     blinks = True
     has_files = True
+    servos: "dict[str, Any]" = {}
 
     def __init__(self, period_ms: int):
         self._period_ms = period_ms

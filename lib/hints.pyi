@@ -26,6 +26,7 @@ class Hub(Protocol):
     blinks: bool  # True: IR is light on two pins. False: IR is a seeker with channels.
     has_files: bool  # True: every log is written when its run ends. False: only on request.
     longest_log_s: int  # the most of a run to record, if the heap has room
+    servos: dict[str, Any]  # the attachments that are hobby servos, by name
     frame_ms: int  # a whole number of ticks; longer on a slower hub
     encoder_ms: int  # how often the encoders are refreshed; 0 for at once
     gyro_step_cdeg: int  # the gyro's angle moves in steps of this many hundredths of a degree
