@@ -1,11 +1,12 @@
 """Where the simulator looks into the running firmware, to tell its story. The firmware cannot look back."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from posthunt.build.module import MAIN
 from posthunt.build.team import is_plain
+from posthunt.runlog.layout import MAGIC, Kind, record, strip_checks
 from posthunt.sim.call_site import CallSites
 from posthunt.sim.hub.loader import Firmware
 from posthunt.sim.hub.processor import Stop
@@ -47,6 +48,12 @@ class Probe:
     def pose(self) -> Pose | None:
         """Where the firmware believes that it is."""
         return self.journal.believed() if self.journal else self.robot and self.robot.pose.now()
+
+    def tap_log(self, name: str) -> "LogTap":
+        """Before the run. `name` is that of a team's program."""
+        tap = LogTap(self._world, name, is_a_hunt=lambda: self.runner is not None)
+        self._firmware.on_load["lib.log.recorder"] = lambda module: tap.watch(module.Recorder)
+        return tap
 
     def keep_journal(self) -> None:
         """Of a plain Pybricks program. Nothing in it waits for its hub to get ready."""
@@ -162,3 +169,60 @@ class Probe:
             self.declarations += self.runner is None  # the hunt's own corrections keep its origin
 
         pose_class.reset = note_declaration
+
+
+class LogTap:
+    """What the firmware's recorder writes, and the true pose at the very moment of each sample."""
+
+    def __init__(self, world: World, name: str, is_a_hunt: Callable[[], bool]):
+        self.has_begun = False
+        self.opened_ms = 0
+        self.true_poses: list[Pose] = []
+        self._world = world
+        self._name = name
+        self._is_a_hunt = is_a_hunt
+        self._recorder: Any = None
+        self._earlier = b""  # logs of the same program, which the hub has since replaced
+        self._sealed = False
+
+    def all_records(self) -> bytes:
+        return self._earlier + self.last_records()[len(MAGIC) + 1 :] if self._earlier else self.last_records()
+
+    def last_records(self) -> bytes:
+        """The simulator may have stopped before the recorder did, so this may add a sample."""
+        recorder = self._recorder
+        with self._world.processor.unmetered():
+            if recorder.recording:
+                recorder.close("stopped", "")
+            while recorder.at_rest and not self._sealed:
+                recorder.rest()
+            if not self._sealed:
+                list(recorder.seal())
+            return strip_checks(b"".join(recorder.log.pieces()))[0]
+
+    def watch(self, recorder_class: Any) -> None:
+        world = self._world
+        open_log, write_sample, seal = recorder_class.open, recorder_class.write_sample, recorder_class.seal
+
+        def note_start(recorder: Any, name: str, started_ms: int) -> None:
+            if self.has_begun and not self._is_a_hunt():
+                self._earlier = self.all_records() + record(Kind.NEXT_LOG, world.now_ms - self.opened_ms)
+            else:
+                self.opened_ms, self.true_poses = world.now_ms, []
+            self._recorder, self.has_begun = recorder, True
+            open_log(recorder, self._name if name == "program" else name, started_ms)
+
+        def note_pose(recorder: Any, believed: Pose) -> bool:
+            pose = world.chassis.pose()
+            written = write_sample(recorder, believed)
+            if written:
+                self.true_poses.append(pose)
+            self._sealed = False
+            return written
+
+        def note_end(recorder: Any) -> Iterator[None]:
+            yield from seal(recorder)
+            self._sealed = True
+
+        recorder_class.open, recorder_class.seal = note_start, note_end
+        recorder_class.write_sample = note_pose

@@ -1,19 +1,8 @@
 """The log of a simulated run: what the firmware's own recorder wrote, and after it what really happened."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from posthunt.runlog.layout import (
-    MAGIC,
-    MOST_TEXT_BYTES,
-    UNLIT,
-    Event,
-    Kind,
-    add_checks,
-    record,
-    strip_checks,
-    word,
-)
+from posthunt.runlog.layout import MOST_TEXT_BYTES, UNLIT, Event, Kind, add_checks, record, word
 from posthunt.runlog.match import Match
 from posthunt.sim.journal_log import journal_records
 from posthunt.sim.result import Result
@@ -29,76 +18,23 @@ class Recording:
     def __init__(self, simulation: Simulation, name: str = "program"):
         self._simulation = simulation
         self._name = name  # of a user's program
-        self._recorder: Any = None
-        self._opened_ms = 0
-        self._earlier = b""  # logs of the same program, which the hub has since replaced
-        self._poses: list[Pose] = []
-        self._sealed = False
-        simulation.firmware.on_load["lib.log.recorder"] = self._watch_recorder
+        self._tap = simulation.probe.tap_log(name)
 
     def log(self, result: Result) -> bytes | None:
         """The file's content, or None if nothing was recorded."""
-        if not (self._recorder or self._simulation.probe.journal):
+        simulation, tap = self._simulation, self._tap
+        if journal := simulation.probe.journal:
+            poses, opened_ms = journal.true_poses(), simulation.world.judge.started_ms or 0
+            recorded = b"".join(journal_records(journal, simulation.world, self._name))
+        elif tap.has_begun:
+            recorded, poses, opened_ms = tap.all_records(), tap.true_poses, tap.opened_ms
+        else:
             return None
-        recorded = self._joined()  # which may add a sample
-        return add_checks(
-            recorded + b"".join(true_records(self._simulation, result, self._poses, self._opened_ms))
-        )
+        return add_checks(recorded + b"".join(true_records(simulation, result, poses, opened_ms)))
 
     def hubs_log(self) -> bytes:
         """What a real hub would have saved, with no truth."""
-        return add_checks(self._recorded())
-
-    def _joined(self) -> bytes:
-        if journal := self._simulation.probe.journal:
-            world = self._simulation.world
-            self._poses, self._opened_ms = journal.true_poses(), world.judge.started_ms or 0
-            return b"".join(journal_records(journal, world, self._name))
-        return self._earlier + self._recorded()[len(MAGIC) + 1 :] if self._earlier else self._recorded()
-
-    def _recorded(self) -> bytes:
-        """The simulator may have stopped before the recorder did."""
-        recorder = self._recorder
-        with self._simulation.world.processor.unmetered():
-            if recorder.recording:
-                recorder.close("stopped", "")
-            while recorder.at_rest and not self._sealed:
-                recorder.rest()
-            if not self._sealed:
-                list(recorder.seal())
-            return strip_checks(b"".join(recorder.log.pieces()))[0]
-
-    def _watch_recorder(self, module: Any) -> None:
-        """Notes the true pose at the very moment of each sample."""
-        world = self._simulation.world
-        recorder_class = module.Recorder
-        open_log, write_sample, seal = recorder_class.open, recorder_class.write_sample, recorder_class.seal
-
-        def note_start(recorder: Any, name: str, started_ms: int) -> None:
-            if self._recorder and self._simulation.runner is None:
-                self._earlier = self._joined() + record(Kind.NEXT_LOG, world.now_ms - self._opened_ms)
-            else:
-                self._opened_ms, self._poses = world.now_ms, []
-            self._recorder = recorder
-            open_log(recorder, self._name if name == "program" else name, started_ms)
-
-        def note_pose(recorder: Any, believed: Pose) -> bool:
-            pose = world.chassis.pose()
-            written = write_sample(recorder, believed)
-            if written:
-                self._poses.append(pose)
-            self._sealed = False
-            return written
-
-        def note_end(recorder: Any) -> Iterator[None]:
-            yield from seal(recorder)
-            self._sealed = True
-
-        recorder_class.open, recorder_class.write_sample, recorder_class.seal = (
-            note_start,
-            note_pose,
-            note_end,
-        )
+        return add_checks(self._tap.last_records())
 
 
 def true_records(
