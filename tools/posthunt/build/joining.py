@@ -25,6 +25,9 @@ _FOR_TEAMS = re.compile(r"lib\.\w+|lib\.mission\.attachment")  # who may give an
 _HEADING = '''"""The firmware's modules, which `posthunt build` has joined to save room."""
 
 from micropython import const
+
+# A built-in is found only after a search of all the globals, and here there are many.
+abs, len, max, min, round = abs, len, max, min, round
 '''
 _SCOPES = (
     ast.FunctionDef,
