@@ -8,12 +8,18 @@ import click
 
 from posthunt import outputs
 from posthunt.commands import options, playing
-from posthunt.errors import JobFailed
+from posthunt.errors import BadInput, JobFailed
 from posthunt.inputs.levels import Level
 from posthunt.inputs.settings import RobotSpec
 
 
-@click.command()
+class Replayable(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[__name__] = [each for each in args if each != "--watch"]
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=Replayable)
 @click.argument("arena_file", metavar="[ARENA.toml]", type=options.INPUT_FILE, required=False)
 @options.robot
 @options.seed
@@ -27,6 +33,7 @@ from posthunt.inputs.settings import RobotSpec
 )
 @click.option("--log", type=options.OUTPUT_FILE, help="Save the run's log, as a hub would, with the truth.")
 @click.option("--report", type=options.OUTPUT_FILE, help="Save a replay page, to open in a browser.")
+@click.option("--watch", is_flag=True, help="Show the replay in a browser, and play again at each save.")
 @options.force
 @options.as_json
 def command(
@@ -41,10 +48,20 @@ def command(
     picture: Path | None,
     log: Path | None,
     report: Path | None,
+    watch: bool,
     force: bool,
     as_json: bool,
 ) -> None:
     """Play one run with the real firmware, in a random arena or the one in a file."""
+    title = f"Seed {seed} at {level.extends}"
+    if watch:
+        if as_json or picture or log or report:
+            raise BadInput(
+                "--watch writes no file and no JSON; leave out --picture, --log, --report and --json"
+            )
+        _watch([arena_file, program, *options.settings_files().values()], title)
+        return
+
     from posthunt.replay.verdict import judge
     from posthunt.runlog.reader import parse_log
     from posthunt.sim.recording import Recording
@@ -110,8 +127,20 @@ def command(
         )
         click.echo(f"Picture: {picture}", err=as_json)
     if log or report:
-        _save_log(content, log, report, f"Seed {seed} at {level.extends}", as_json)
+        _save_log(content, log, report, title, as_json)
     raise SystemExit(0 if result.clean else 1)
+
+
+def _watch(files: list[Path | None], title: str) -> None:
+    from posthunt.commands.watching import watch
+
+    if not any(files):
+        raise BadInput("--watch has no file to follow; give it a --program, a table or a robot file")
+    watch(_play_again, click.get_current_context().meta[__name__], files, title)
+
+
+def _play_again(arguments: list[str]) -> None:
+    command.main(arguments, standalone_mode=False)
 
 
 def _save_log(content: bytes | None, log: Path | None, report: Path | None, title: str, quiet: bool) -> None:
