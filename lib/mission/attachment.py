@@ -32,7 +32,7 @@ class Attachment:
     def run_to(
         self, angle_deg: float, wait: bool = True, speed_deg_s: float = 360, power_pct: int = 0
     ) -> str:
-        """Returns "done", "stalled" or "timed_out"; or at once, with "moving", if it is not to wait."""
+        """Turns to that angle and holds it. "done", "stalled", "timed_out", or "moving" if not to wait."""
         self._aim(self._zero_deg, angle_deg, speed_deg_s, power_pct)
         return self._started("run_to", angle_deg, wait)
 
@@ -50,6 +50,7 @@ class Attachment:
         return self._started("run", speed_deg_s, False)
 
     def run_for(self, duration_ms: int, speed_deg_s: float, wait: bool = True) -> str:
+        """Turns for that long. Backward if the speed is negative."""
         check("duration_ms", duration_ms, 0, LONGEST_MS)
         self._spin(speed_deg_s, duration_ms)
         return self._started("run_for", duration_ms, wait)
@@ -67,6 +68,7 @@ class Attachment:
         return self.shaft.outcome or ("moving" if self._is_endless else self._session.play(self._moving()))
 
     def angle_deg(self) -> int:
+        """Where the arm is now."""
         self._session.tick()
         return round((self.shaft.angle_deg - self._zero_deg) / self._gearing)
 

@@ -1,0 +1,32 @@
+import json
+from pathlib import Path
+
+import pytest
+
+SIM = "sim table.toml --robot robot.toml --program main.py --json"
+
+
+@pytest.mark.parametrize("robot", ["ev3", "spike", "xrp"])
+def test_the_folder_runs_on_the_other_hubs_too(posthunt, robot):
+    assert posthunt(f"new . --robot {robot}").exit_code == 0
+    run = json.loads(posthunt(SIM).stdout)
+    assert (run["clean"], run["points"]) == (True, 30)
+
+
+def test_a_teams_files_are_kept_and_only_the_editors_are_renewed(posthunt):
+    posthunt("new team")
+    stub = Path("team/lib/rover.pyi").read_text()
+    Path("team/lib/rover.pyi").write_text(stub.replace("def straight", "def older"))
+    Path("team/main.py").write_text("a week of work")
+    Path("team/hw/config.pyi").write_text("our own")
+    assert "Kept  team/main.py" in posthunt("new team --robot ev3").stdout
+    assert Path("team/main.py").read_text() == "a week of work"
+    assert Path("team/hw/config.pyi").read_text() == "our own"
+    assert 'extends = "prime"' in Path("team/robot.toml").read_text()
+    assert Path("team/lib/rover.pyi").read_text() == stub
+
+
+def test_a_wrong_robot_or_a_file_in_the_way_gets_one_line_and_makes_nothing(posthunt):
+    assert posthunt("new team --robot primo").exit_code == 2 and not Path("team").exists()
+    Path("team").write_text("")
+    assert "is a file" in posthunt("new team").stderr

@@ -1,0 +1,1 @@
+"""What `posthunt new` puts in a team's folder."""
