@@ -18,7 +18,7 @@ from lib.mission.arguments import (
 )
 from lib.mission.attachment import Attachment
 from lib.mission.course import Course
-from lib.mission.follow_line import LineFollower
+from lib.mission.follow_line import follow_line
 from lib.mission.nearness import stop_near
 from lib.mission.session import Session
 from lib.mission.square_on_line import square_on_line
@@ -206,8 +206,7 @@ class Rover:
         check("distance_mm", distance_mm, 0, FURTHEST_MM)
         check_choice("edge", edge, ("left", "right"))
         speed_mm_s = check_speed("speed_mm_s", speed_mm_s)
-        follower = LineFollower(self._session.use("floor"), -1 if edge == "left" else 1, speed_mm_s)
-        steps = follower.follow(distance_mm)
+        steps = follow_line(self._session.use("floor"), distance_mm, -1 if edge == "left" else 1, speed_mm_s)
         return self._session.move(("follow_line", (distance_mm,)), steps, timeout_ms, until)
 
     def square_up(self, timeout_ms: int = 0, until: "Until" = None) -> str:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SPOT_MM = const(10)
 SEEK_MM_S = const(120)  # of a sensor that is looking for an edge
-_LEAST_CONTRAST_PCT = const(10)
+_LEAST_CONTRAST_PCT = const(15)
 
 
 class Spot:
@@ -35,11 +35,12 @@ class Spot:
         contrast_pct = max(self.way * (self._line_pct - self._floor_pct), _LEAST_CONTRAST_PCT)
         return clamp(self.way * (self.sensor.value - self._floor_pct) / contrast_pct, 0, 1)
 
-    def learn(self, readings_pct: "list[int]") -> None:
-        """From a pass over an edge. Two readings from each end halve the noise."""
+    def learn(self, readings_pct: "list[int]") -> bool:
+        """From a pass over an edge. False if it was too faint. Two of each shade halve the noise."""
         readings_pct = sorted(readings_pct, reverse=self.way < 0)
         self._floor_pct = (readings_pct[0] + readings_pct[1]) / 2
         self._line_pct = (readings_pct[-1] + readings_pct[-2]) / 2
+        return abs(self._line_pct - self._floor_pct) >= _LEAST_CONTRAST_PCT
 
     def stance(self) -> Stance:
         """Where it is, and which way the robot faces."""

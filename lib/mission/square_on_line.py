@@ -55,8 +55,7 @@ class _Crossing(Spot):
             if is_on and not self._was_on:
                 self._met_mm = (distance_mm + self._read_mm) / 2
         elif distance_mm > self._met_mm + 0.8 * SPOT_MM:  # the whole spot has been on the line
-            self.learn(self._readings_pct)
-            self.crossed_mm = self._met_mm
+            self.crossed_mm = self._met_mm = self._met_mm if self.learn(self._readings_pct) else _NOWHERE_MM
         self._was_on = is_on
         self._read_mm = distance_mm
 

@@ -73,6 +73,12 @@ def test_a_line_is_lost_at_its_end(width_mm):
     assert place_of(bench)[0] == pytest.approx(300, abs=80)
 
 
+def test_a_distance_that_ends_just_past_a_corner_ends_on_the_line():
+    bench = on_mat(line((0, 0), (250, 0), (250, -400), width_mm=50))
+    assert bench.rover.follow_line(260) == "done"
+    assert place_of(bench)[:2] == pytest.approx((225, -60), abs=20)
+
+
 def test_a_line_that_is_not_there_is_lost_and_the_robot_faces_as_it_did():
     bench = on_mat()
     assert bench.rover.follow_line(1000) == "lost"
