@@ -24,7 +24,7 @@ LEG_MM = 400
 GAP_MM = 60
 BEND_MM = 150
 WIDTH_MM = 20
-ON_COURSE_MM = 50
+ON_COURSE_MM = 30
 SQUARE_DEG = 2
 ON_EDGE_MM = 4
 WEAK_SHARE = 0.7
@@ -69,6 +69,13 @@ def play(bench: Bench, call: str, *arguments: object) -> tuple[str, float]:
     return outcome, (bench.world.now_ms - began_ms) / 1000
 
 
+def is_on_leg(bench: Bench, corner: Point, heading_deg: float, along_mm: float) -> bool:
+    """The axle cuts corners, and an edge is not the line's middle. So the end is known only roughly."""
+    x_mm, y_mm, _ = bench.pose()
+    ends = [toward(corner, heading_deg, along_mm + off_mm) for off_mm in range(-100, 151, 5)]
+    return min(math.dist((x_mm, y_mm), end) for end in ends) < ON_COURSE_MM
+
+
 def course(features: Sequence[str], speed_mm_s: int, robot: RobotSpec, seed: int) -> Trial:
     """A leg for each feature, in any order, and a corner after each. Two of the corners are of 120°."""
     rng = random.Random(seed)
@@ -97,10 +104,7 @@ def course(features: Sequence[str], speed_mm_s: int, robot: RobotSpec, seed: int
     bench = Bench(robot, GYM, seed, table=mat(start, 0, floor_pct, strokes))
     distance_mm = (LEG_MM + 50) * len(features) + 200
     outcome, seconds = play(bench, "follow_line", distance_mm, rng.choice(["left", "right"]), speed_mm_s)
-    # An edge is longer round the outside of a corner than the middle is, so the end is only roughly known.
-    ends = [toward(place, heading_deg, along_mm) for along_mm in range(150, 351, 10)]
-    x_mm, y_mm, _ = bench.pose()
-    return Trial(outcome, min(math.dist((x_mm, y_mm), end) for end in ends) < ON_COURSE_MM, seconds)
+    return Trial(outcome, is_on_leg(bench, place, heading_deg, 250), seconds)
 
 
 def bend(speed_mm_s: int, robot: RobotSpec, seed: int) -> Trial:
@@ -115,7 +119,7 @@ def bend(speed_mm_s: int, robot: RobotSpec, seed: int) -> Trial:
     )
     distance_mm = 300 + math.pi * BEND_MM + 200
     outcome, seconds = play(bench, "follow_line", distance_mm, rng.choice(["left", "right"]), speed_mm_s)
-    return Trial(outcome, math.dist(bench.pose()[:2], toward(arc[-1], 180, 200)) < 2 * ON_COURSE_MM, seconds)
+    return Trial(outcome, is_on_leg(bench, arc[-1], 180, 200), seconds)
 
 
 def with_two_floors(robot: RobotSpec) -> RobotSpec:
