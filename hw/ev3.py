@@ -37,7 +37,7 @@ class Hub(PybricksHub):
             return TouchSensor(getattr(Port, self._settings.ports[part])).pressed
         readers: "dict[str, Any]" = {
             "sonar": lambda port: UltrasonicSensor(port).distance,
-            "floor": lambda port: ColorSensor(port).reflection,
+            "floor": lambda port: self._floor_reader(part, ColorSensor(port)),
             "ir": _seeker_reader,
             "gyro": lambda port: _gyro_reader(port, 100 if self._settings.gyro_up == "top" else -100),
         }

@@ -48,13 +48,17 @@ class Hub(PybricksHub):
             return lambda: (int(100 * imu.heading()), int(-100 * imu.angular_velocity(Axis.Z)))
         readers: "dict[str, Any]" = {
             "sonar": _sonar_reader,
-            "floor": lambda port: ColorSensor(port).reflection,
+            "floor": lambda port: self._floor_reader(part, ColorSensor(port)),
             "touch": lambda port: ForceSensor(port).pressed,
         }
         try:
             return self._open_sensor(part, readers[kind])
         except RuntimeError:  # a force sensor whose calibration could not be read
             raise OSError(_ENODEV) from None
+
+    def colour(self, part: str) -> str:
+        """This sensor has no name for a floor that sends little light back."""
+        return super().colour(part).replace("none", "black")
 
     def rest(self) -> bool:
         """Pybricks learns the bias only while every motor coasts, so they do until one is driven."""

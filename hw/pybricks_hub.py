@@ -33,6 +33,7 @@ class PybricksHub:
         self._brick = brick
         self._motor_class = motor_class
         self._tried: "list[Port]" = []
+        self._floors: "dict[str, Any]" = {}
         self._time = StopWatch().time
         self._handler: "Callable[[int], None]" = lambda now_ms: None
         self._period_ms = settings.tick_ms
@@ -81,6 +82,13 @@ class PybricksHub:
             return value
 
         return read_checked
+
+    def _floor_reader(self, part: str, sensor: "Any") -> "Callable[[], int]":
+        self._floors[part] = sensor
+        return sensor.reflection
+
+    def colour(self, part: str) -> str:
+        return str(self._floors[part].color()).split(".")[-1].lower()
 
     def _check_cable(self, port: Port) -> None:
         """Raises OSError if the port is empty, on a hub that can tell."""

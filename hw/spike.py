@@ -21,6 +21,7 @@ _ENODEV = const(19)
 _COLOUR_SENSOR = const(61)
 _DISTANCE_SENSOR = const(62)
 _FORCE_SENSOR = const(63)
+_COLOUR_MODE = const(0)
 _REFLECTION_MODE = const(1)
 _TOUCH_MODE = const(1)
 _MM_PER_CM = const(10)
@@ -72,6 +73,15 @@ class Hub(TimerHub):
             return lambda: read() != 0
         reverse = {"left_motor": settings.left_reversed, "right_motor": settings.right_reversed}
         return _open_motor(socket, reverse.get(part, False))
+
+    def colour(self, part: str) -> str:
+        device = _present(getattr(port, self._settings.ports[part]).device)
+        if len(device.get()) < 2:  # from now on it sends the colour too, after the reflection
+            device.mode([(_REFLECTION_MODE, 0), (_COLOUR_MODE, 0)])
+            sleep_ms(_SETTLE_MS)
+        return {0: "black", 3: "blue", 5: "green", 7: "yellow", 9: "red", 10: "white"}.get(
+            device.get()[1], ""
+        )
 
     def start_tick(
         self, handler: "Callable[[int], None]", on_lost: "Callable[[], None] | None" = None

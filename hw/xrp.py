@@ -71,6 +71,9 @@ class Hub(TimerHub):
         gpio = int(settings.ports[part][len("GP") :])
         return receivers_reader(gpio) if kind == "ir" else switch_reader(gpio)
 
+    def colour(self, part: str) -> str:
+        raise RuntimeError("the XRP's floor sensors see no colour")
+
     def start_tick(
         self, handler: "Callable[[int], None]", on_lost: "Callable[[], None] | None" = None
     ) -> None:

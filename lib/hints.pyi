@@ -44,6 +44,8 @@ class Hub(Protocol):
         The gyro reads (angle_cdeg, rate_cdeg_s): whole hundredths of a degree, clockwise as seen from
         above, from anywhere and never wrapped. Its mounting is allowed for; its scale and drift are not.
         """
+    def colour(self, part: str) -> str:
+        """What an open floor sensor calls the floor, in lower case. Raises if it cannot tell colours."""
     def start_tick(self, handler: Callable[[int], None], on_lost: Callable[[], None] | None = None) -> None:
         """From now on, calls `handler(now_ms)` every 4 ms, and `on_lost()` when that raises OSError."""
     def wait_tick(self, not_before_ms: int = 0) -> int:

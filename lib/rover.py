@@ -277,6 +277,12 @@ class Rover:
         check_choice("name", name, ("floor", "second_floor"))
         return self._session.use(name).floors[name != "floor"].value
 
+    def colour(self, name: str = "floor") -> "str | None":
+        """Under that floor sensor: "black", "white", "red", "yellow", "green", "blue", or None."""
+        check_choice("name", name, ("floor", "second_floor"))
+        colour = self._session.use(name).hub.colour(name)
+        return colour if colour in ("black", "white", "red", "yellow", "green", "blue") else None
+
     def pressed(self) -> bool:
         """The touch or force sensor."""
         return self._session.use("touch").touch.on

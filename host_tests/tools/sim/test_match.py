@@ -18,6 +18,7 @@ from posthunt.inputs.robot_file import load_robot
 from posthunt.runlog.reader import parse_log, read_log
 from posthunt.sim.recording import Recording
 from posthunt.sim.simulation import Simulation
+from posthunt.testing import simulate
 
 TABLE = """\
 floor = {length_mm = 1500, width_mm = 900}
@@ -48,6 +49,22 @@ with Rover(Hub, Settings) as robot:
 MENU = OPENING + '    robot.missions([("out", out), ("down", down)])\n'
 IN_A_ROW = OPENING + "    out(); robot.wait_for_button(); down()\n"
 EACH_AFTER_A_WAIT = OPENING + "    for go in out, down: robot.wait_for_button(); go()\n"
+PLAIN = """\
+from pybricks.hubs import PrimeHub
+from pybricks.parameters import Button, Direction, Port
+from pybricks.pupdevices import Motor
+from pybricks.robotics import DriveBase
+from pybricks.tools import wait
+hub, arm = PrimeHub(), Motor(Port.E)
+base = DriveBase(Motor(Port.C, Direction.COUNTERCLOCKWISE), Motor(Port.D), 56, 112)
+hub.system.set_stop_button(Button.BLUETOOTH)
+def ask():
+    while Button.CENTER not in hub.buttons.pressed():
+        wait(300)
+ask(); base.straight(300)
+ask(); print(round(hub.imu.heading())); base.straight(200); arm.run_angle(500, 70)
+ask(); print("a third launch")
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -115,6 +132,42 @@ def test_missions_that_buttons_choose_are_launches_with_their_true_times():
         approx(slow.end_s + 2, abs=1),
         approx(slow.end_s + 3, abs=1),
     )
+
+
+@pytest.mark.parametrize("robot", ["ev3", "spike", "prime", "xrp"])
+def test_a_rover_reads_the_floors_colour_and_then_its_reflection_again(robot):
+    Path("robot.toml").write_text(f'extends = "{robot}"')
+    colours = ["black", "white", "red", "yellow", "green", "blue"]
+    table = BARE + "".join(
+        f"\n[[patch]]\nx_mm = {260 + 50 * n}\ny_mm = 200\nlength_mm = 50\nwidth_mm = 90\ncolour = '{colour}'"
+        for n, colour in enumerate(colours)
+    )
+    reading = "    for _ in range(6): print(robot.colour(), robot.reflection_pct() > 60); robot.straight(50)"
+    run = sim(OPENING + reading, table, "standard")
+    if robot == "xrp":
+        assert run["cause"] == "mine.py:9: RuntimeError: the XRP's floor sensors see no colour"
+    else:
+        expected = [f"{colour} {colour in ('white', 'yellow')}" for colour in colours]
+        assert [line for line in run["printed"] if not line.startswith("hub:")] == expected
+
+
+def test_a_plain_program_asks_by_reading_its_buttons_and_its_gyro_feels_the_hand():
+    run = sim(PLAIN)
+    assert (run["clean"], run["points"], run["printed"]) == (True, 15, ["90"])
+    out, down = run["launches"]
+    assert (out["time_s"], down["time_s"], down["end_s"]) == (
+        0,
+        approx(out["end_s"] + 2, abs=0.4),
+        run["duration_s"],
+    )
+    assert sim(PLAIN.replace("ask(); base.straight(300)", "base.straight(300)"))["points"] == 15
+
+
+@pytest.mark.parametrize("name", ["main.py", "pybricks_main.py"])
+def test_the_example_scores_in_full(name):
+    example = Path(__file__).parents[3] / "docs" / "examples" / "match"
+    run = simulate(example / name, arena=example / "table.toml", robot=example / "robot.toml")
+    assert (run.clean, run.points, len(run.launches)) == (True, 160, 5)
 
 
 def test_each_launch_has_a_start_error_of_its_own():

@@ -17,6 +17,7 @@ _ENCODER_REFRESH_MS = 10
 _BOOT_MS = 1000  # devices are not there yet for about this long after a reset
 _MODE_CHANGE_MS = 30
 _APP_MODE = [(1, 0), (2, 0), (3, 0), (0, 0)]
+_COLOURS: dict[str | None, int] = {"black": 0, "blue": 3, "green": 5, "yellow": 7, "red": 9, "white": 10}
 _TYPES = {"motor": 48, "floor": 61, "sonar": 62, "touch": 63}
 _LED_COLOURS = "off,pink,violet,blue,turquoise,light green,green,yellow,orange,red,white".split(",")  # noqa: SIM905
 _FACES = ("top", "front", "right", "bottom", "back", "left")
@@ -132,7 +133,10 @@ def _port(world: World, letter: str, encoders: dict[str, int]) -> Any:
             if world.now_ms < self._ready_ms:
                 return [None]
             if self._part in world.floors:
-                return [world.floors[self._part].reflection_pct(world.chassis) if self._mode == 1 else None]
+                floor = world.floors[self._part]
+                if self._mode == [(1, 0), (0, 0)]:
+                    return [floor.reflection_pct(world.chassis), _COLOURS.get(floor.colour(world.chassis))]
+                return [floor.reflection_pct(world.chassis) if self._mode == 1 else None]
             if self._part == "touch":
                 return [int(world.bumper_pressed()) if self._mode == 1 else None]
             reading_mm = world.sonars[self._part].reading_mm
