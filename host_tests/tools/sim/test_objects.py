@@ -78,6 +78,12 @@ def test_it_loads_the_motors_by_its_mass(step_ms):
     assert immovable == approx(0, abs=1) and pushed.x_mm < 335
 
 
+def test_a_light_one_makes_no_tyre_slip_however_hard_the_robot_sets_off():
+    world, _ = table(crate(322), grip_duty_pct=25)
+    drive(world, 100, 100, 500)
+    assert world.chassis.x_mm - 200 == approx(world.chassis.left.motor_mm, abs=2)
+
+
 def test_forks_take_it_round_a_turn_and_touch_as_the_body_does():
     world, pushed = table(crate(), parts=FORKS)
     drive(world, 35, 35, 1500)

@@ -166,7 +166,9 @@ class Chassis:
         for side, (wheel, got) in enumerate(zip(wheels, got_mm_s, strict=True)):
             wheel.ground_mm_s = got
             spare_pct = abs(charge * wheel.duty_pct - got / wheel.speed_per_pct) - wheel.friction_pct
-            self._slipping[side] = spare_pct > self._grip_pct
+            # Speeding up takes duty too, but that alone starts no tyre slipping, here or on an open floor.
+            is_held = self._slipping[side] or abs(tried_mm_s[side] - got) > grip_mm_s[side]
+            self._slipping[side] = is_held and spare_pct > self._grip_pct
             if wheel.rolled_mm and not self._slipping[side]:  # the tyre holds the motor back
                 wheel.speed_mm_s += got - wheel.rolled_mm / dt_s
                 wheel.motor_mm += got * dt_s - wheel.rolled_mm
