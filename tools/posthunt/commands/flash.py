@@ -97,12 +97,13 @@ def _undo(robot: RobotSpec, board: Mpremote, port: str | None, saved_zip: Path |
 
     saved = saved_files.read_zip(saved_zip) if saved_zip else None
     with mpremote_link.connect(robot.profile.title, board, port) as link:
-        if saved is None and link.problem:
+        if saved is not None:
+            notes = mpremote_install.put_back(link, saved)
+        elif link.problem:
             raise JobFailed(link.problem)
-        for note in (
-            mpremote_install.restore(link) if saved is None else mpremote_install.put_back(link, saved)
-        ):
-            click.echo(note)
+        else:
+            notes = mpremote_install.restore(link)
+    click.echo("\n".join(notes))
 
 
 def _flash_slot(robot: RobotSpec, link: Pybricks, program: Path | None, port: str | None) -> None:

@@ -17,14 +17,13 @@ from posthunt.hubs.serial_ports import none_found
 
 _ANSWER_S = 5.0
 _VENDOR_CLASS = 0xFF  # how 4.0 presents itself
-_INSTALL = "Install Pybricks 4.1 on it, as docs/ev3.md says."
 _ACCESS = (
     "Close Pybricks Code. On Linux, allow access with "
     "`pybricksdev udev | sudo tee /etc/udev/rules.d/99-pybricksdev.rules`, and plug the EV3 in again."
 )
 
 
-def find_brick() -> Any:
+def find_brick(how_to_install: str) -> Any:
     """For when no EV3 shows as a serial port. If there is none with 4.0 either, says what there is."""
     try:
         devices = list(usb.core.find(find_all=True, idVendor=LEGO_USB_VID))
@@ -39,13 +38,15 @@ def find_brick() -> Any:
         raise JobFailed("Several EV3 bricks found. Unplug all but one.")
     brick = bricks[0]
     if brick.idProduct == EV3_BOOTLOADER_USB_PID:
-        raise JobFailed(f"This EV3 is waiting for a firmware update. {_INSTALL}")
+        raise JobFailed(f"This EV3 is waiting for a firmware update. {how_to_install}")
     try:
         product = brick.product or ""
     except (usb.core.USBError, ValueError, NotImplementedError) as error:
-        raise JobFailed(f"Cannot open the EV3. {_ACCESS} If it runs LEGO's firmware: {_INSTALL}") from error
+        raise JobFailed(
+            f"Cannot open the EV3. {_ACCESS} If it runs LEGO's firmware: {how_to_install}"
+        ) from error
     if not product.endswith("Pybricks"):
-        raise JobFailed(f"This EV3 does not run Pybricks. {_INSTALL}")
+        raise JobFailed(f"This EV3 does not run Pybricks. {how_to_install}")
     if brick.bDeviceClass != _VENDOR_CLASS:
         raise JobFailed("This computer has given the EV3 no serial port. Plug it in again.")
     return brick

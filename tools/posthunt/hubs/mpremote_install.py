@@ -79,7 +79,7 @@ def is_displaced(link: MpremoteLink) -> bool:
 
 
 def put_back(link: MpremoteLink, saved: dict[str, bytes]) -> list[str]:
-    """Writes the files that the disk lacks, as `saved_files` gives them. It replaces none."""
+    """Writes the files that the disk lacks, as `saved_files.read_zip` gives them. It replaces none."""
     there, written, notes = set(link.walk()), 0, []
     for path in sorted(saved, key=lambda path: (path == f"/{MAIN}", path)):  # last, since it needs the rest
         if path.endswith("/"):

@@ -54,7 +54,7 @@ async def find(link: Pybricks, wanted: str | None) -> Found:
             if found.name.casefold() == wanted.casefold():
                 return found
     try:
-        return await _by_radio(link, wanted) if link.bluetooth else _older_brick(wanted)
+        return await _by_radio(link, wanted) if link.bluetooth else _older_brick(link, wanted)
     except JobFailed as error:
         raise trouble or error from None
 
@@ -72,12 +72,12 @@ async def _on_cable(link: Pybricks, port: str) -> Found:
         raise serial_ports.refusal(port, error, link) from error
 
 
-def _older_brick(wanted: str) -> Found:
+def _older_brick(link: Pybricks, wanted: str) -> Found:
     from posthunt.hubs import ev3_usb  # pybricksdev is slow to import
 
     if wanted:
         raise JobFailed(f"No EV3 with Pybricks 4.1 is called {wanted!r}. Leave --port out to have it found.")
-    return Found("EV3", False, partial(ev3_usb.open_brick, ev3_usb.find_brick()))
+    return Found("EV3", False, partial(ev3_usb.open_brick, ev3_usb.find_brick(link.how_to_install)))
 
 
 async def _by_radio(link: Pybricks, wanted: str) -> Found:
