@@ -3,9 +3,12 @@
 If that is too little, Pybricks would go back to its menu with no word.
 """
 
+from gc import collect, threshold  # type: ignore[attr-defined]
+
 from pybricks.hubs import PrimeHub
 
 _for_the_message = bytearray(1024)
+threshold(2048)  # collecting often packs the firmware tight, which leaves one long gap for the log
 try:
     from hw.config import Hub as Hub  # and with it, all of the joined firmware
 
@@ -16,3 +19,5 @@ except MemoryError:
     PrimeHub().display.text("slots too full")
     raise
 del _for_the_message
+threshold(-1)
+collect()

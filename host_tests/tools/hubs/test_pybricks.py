@@ -1,7 +1,10 @@
 """`flash` and `logs` through Pybricks' own libraries, down to the wire, against its own fake hub."""
 
 import asyncio
+import contextlib
 import fcntl
+import importlib
+import io
 import os
 import threading
 from pathlib import Path
@@ -227,8 +230,16 @@ def test_an_ev3_that_has_no_serial_port(desk, flash, differences, message):
     assert message in one_line(flash("ev3"))
 
 
-def test_the_makers_bundler_makes_the_same_of_a_built_folder(posthunt):
+def test_the_makers_bundler_makes_the_same_of_a_built_folder(posthunt, monkeypatch):
+    def disassemble(command, **_):
+        """Its disassembler, in this process: a new one for each module would take ten times as long."""
+        monkeypatch.setattr("sys.argv", command[2:])
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            importlib.import_module(command[2]).main()
+        return printed.getvalue()
+
     posthunt("build --out build")
+    monkeypatch.setattr("subprocess.check_output", disassemble)
     theirs = modules(asyncio.run(compile_multi_file("build/main.py", 6)))
     ours = modules(compile_tree(source_tree(load_robot("ev3")), "ev3").bundle())
     assert ours == theirs and next(iter(ours)) == "__main__" and "modes.planner" in ours
