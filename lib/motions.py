@@ -12,6 +12,7 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Generator
 
+    from lib.control.drive import Drive
     from lib.hints import Steps, Watch, Work
     from lib.robot import Robot
     from lib.senses.sonar import Sonar
@@ -20,7 +21,7 @@ _STILL_MS = const(60)  # without a tick from either wheel
 _LONGEST_COAST_MS = const(2000)  # after this, a hand is turning them
 _NOTHING_MM = const(99999)
 _SPARE_MS = const(1500)
-_BRAKING_SHARE = 0.9  # of the ramp; the rest absorbs late frames
+_BRAKING_SHARE = 0.95  # of the ramp; the rest absorbs late frames
 _BEND_FRAMES = const(
     4
 )  # a move that has strayed is bent back over this time. Any quicker, and it would weave
@@ -87,7 +88,7 @@ def move(
         if -_ARRIVING_MM < lead_mm < _ARRIVING_MM:
             within_mm = finest_mm(robot) * (1 + min(settling_ms / _PATIENT_MS, 2))
             settling_ms += robot.dt_ms
-            if abs(lead_mm) < within_mm > abs(other_mm) and _has_all_but_stopped(robot):
+            if abs(lead_mm) < within_mm > abs(other_mm) and _has_all_but_stopped(drive):
                 outcome = "done"
                 break
         other_mm -= lead_mm * ratio  # what it has strayed
@@ -124,17 +125,17 @@ def finest_mm(robot: "Robot") -> float:
     return max(robot.drive.left.tick_um * 0.0008, 0.35)
 
 
-def _has_all_but_stopped(robot: "Robot") -> bool:
-    drive = robot.drive
+def _has_all_but_stopped(drive: "Drive") -> bool:
+    left_mm_s, right_mm_s = drive.last_speeds_mm_s()
     planned_mm_s = abs(drive.forward_mm_s) + abs(drive.turn_mm_s)
-    return planned_mm_s <= _CRAWL_MM_S and drive.rolled_um() <= drive.left.tick_um + _CRAWL_MM_S * robot.dt_ms
+    return max(abs(left_mm_s), abs(right_mm_s), 2 * planned_mm_s) <= 2 * _CRAWL_MM_S
 
 
 def stop(robot: "Robot") -> "Work":
     """Ramps down from whatever the robot is doing, and brakes."""
     drive = robot.drive
     while (drive.forward_mm_s or drive.turn_mm_s) and not robot.in_contact():
-        drive.slow_down()
+        drive.go(0, 0)
         yield None
     drive.brake()
 

@@ -80,7 +80,7 @@ class Robot:
         self._polled: "list[Sonar | Infrared]" = []
         self._switches: "list[Threshold]" = []
         self._motors = devices["left_motor"], devices["right_motor"]
-        self._was_in_contact = False
+        self._taken_back_ms = 0
         self._driving = False  # both motors were there when the devices were last opened
         slow_encoders = hub.encoder_ms >= 2 * settings.tick_ms
         self._tick = Tick(self._motors[0], self._motors[1], self.odometry, self.ir, slow_encoders)
@@ -171,8 +171,10 @@ class Robot:
             self.late_frames += 1
             self.dt_ms = min(self.dt_ms, _LONGEST_FRAME_MS)
         self.now_ms = now_ms
+        counted_ms = self._tick.counted_ms
         snapshot = self.odometry.snapshot()
         if self.gyro is not None and self.gyro.poll(snapshot, now_ms):
+            counted_ms = self._tick.counted_ms
             snapshot = self.odometry.snapshot()
         self.pose.begin_frame(snapshot, now_ms)
         self.buttons.poll()
@@ -183,14 +185,14 @@ class Robot:
         if self.attachments:
             for attachment in self.attachments.values():
                 attachment.shaft.step(self.dt_ms)
-        if self.drive.contact_ms:  # the wheels may have slipped since
-            slipping_ms = self.dt_ms if self._was_in_contact else self.dt_ms + self.drive.contact_ms
-            self.pose.take_back(self.pose.snapshot_at(now_ms - slipping_ms), self.steers_by_gyro())
-        self._was_in_contact = self.drive.contact_ms > 0
-        counted_ms = now_ms - self.hub.encoder_ms  # the oldest that the counts can be
-        self.drive.sense(
-            snapshot, self.dt_ms, self._tick.counted_ms if self._tick.counted_ms > counted_ms else counted_ms
-        )
+        if self.drive.contact_ms:
+            self._take_back_slip()
+        self.drive.sense(snapshot, self.dt_ms, counted_ms)
+
+    def _take_back_slip(self) -> None:
+        since_ms = max(self.now_ms - self.drive.contact_ms, self._taken_back_ms)
+        self.pose.take_back(self.pose.snapshot_at(since_ms), self.steers_by_gyro())
+        self._taken_back_ms = self.now_ms
 
     # The start.
 

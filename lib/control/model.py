@@ -10,7 +10,7 @@ from micropython import const
 
 PER_PCT = const(32)  # units of duty
 _USUAL_FRICTION_PCT = const(10)  # LEGO's motors take 8 to 14
-_TRUST_MS = const(50)  # the encoder overrules the model over this time. Any sooner, and ticks would shake it
+_TRUST_MS = const(70)  # the encoder overrules the model over this time. Any sooner, and ticks would shake it
 
 
 class MotorModel:
@@ -26,10 +26,6 @@ class MotorModel:
         self.load = 0
         self.travel = 0  # by the encoder, in the last step
         self._unseen = 0  # travel since the encoder was read
-
-    def top_speed(self, power_pct: int) -> int:
-        """With no load, and at least a crawl."""
-        return (max(power_pct * PER_PCT - self.friction, 3 * PER_PCT) << 8) // self.cost or 1
 
     def update(self, rolled_um: int, dt_ms: int, age_ms: int = 0) -> int:
         """Moves on to now, by a reading that is `age_ms` old. Returns the travel that load has cost it."""

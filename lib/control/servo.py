@@ -20,7 +20,7 @@ class Servo:
     def restart(self, speed: int = 0) -> None:
         """Of a motor that has not been under its control."""
         self.model.restart(speed)
-        self.duty_pct = self._straining_ms = self._crept = 0
+        self.asked = self.duty_pct = self._straining_ms = self._crept = 0
         self.stalled = False  # it has stood still for `stall_ms`, at all the power that it may use
 
     def demand(self, speed: int, frame_ms: int) -> int:
@@ -28,10 +28,12 @@ class Servo:
         model = self.model
         duty = (speed * model.cost >> 8) - model.speed
         duty = model.speed + (duty >> 1) + duty * model.lag_ms // frame_ms
-        drag = model.friction
-        if speed:
-            return model.load + (duty + drag if speed > 0 else duty - drag)
-        return model.load + (duty - drag if duty > drag else duty + drag if duty < -drag else 0)
+        self.asked = speed
+        if speed > 0 or (not speed and duty < -model.friction):
+            return model.load + duty + model.friction
+        if speed < 0 or duty > model.friction:
+            return model.load + duty - model.friction
+        return model.load  # friction will stop it
 
     def power(self, duty: int, limit_pct: int, dt_ms: int) -> None:
         """Sets `duty_pct`, within the limit."""

@@ -2,87 +2,99 @@
 
 from micropython import const
 
-from lib.control.learning import Learner
-from lib.control.model import PER_PCT, MotorModel
+from lib.control.model import PER_PCT
 from lib.control.servo import Servo
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
+    from lib.control.learning import LearningModel
     from lib.hints import Settings
 
-_FASTEST_MM_S = const(4000)  # keeps the model's sums within small integers
 _LESSON_MS = const(70)
-_SURE = const(48)  # a doubt of a point and a half
-_LESSONS_SKIPPED = const(9)  # after one that it was sure of
-_SPARE = const(4 * 32)  # the slack has room for this much of that
-_DOUBTS = const(3)  # a load may be the model's fault up to this many standard deviations
+_SURE = const(48)  # of a load, to a point and a half
+_LESSONS_SKIPPED = const(12)  # after one that it was sure of
+_DOUBTS = const(3)  # a load may be the model's fault up to this many standard deviations ...
+_SPARE = const(128)  # ... and the slack has room for this much of that
 
 
 class Wheel(Servo):
-    def __init__(self, diameter_mm: float, settings: "Settings"):
-        circumference_mm = 3.14159265 * diameter_mm
-        self._tick_length = round(circumference_mm / settings.ticks_per_turn * 16000)  # in 1/16 µm
-        self.tick_um = self._tick_length >> 4
-        self._skips = 0
+    model: "LearningModel"
+
+    def __init__(self, model: "LearningModel", tick_um: int, settings: "Settings"):
+        self.tick_um = tick_um
         self._slack = settings.contact_load_pct * PER_PCT
-        top_mm_s = min(circumference_mm * settings.wheel_speed_deg_s / 360, _FASTEST_MM_S)
-        super().__init__(MotorModel(top_mm_s, settings.motor_lag_ms), settings.stall_ms)
-        self.learner = Learner(self.model)
+        self._least_proof = 30 * self._slack
+        self._skips = 0
+        super().__init__(model, settings.stall_ms)
 
     def restart(self, speed: int = 0) -> None:
         super().restart(speed)
-        self._blur = self.tick_um * self.model.cost >> 8  # a tick, as the model counts travel
-        self.loaded = False  # by something that is in its way
-        self._excess = self.loaded_ms = 0  # the sum of the load beyond the slack, and its age
+        self._excess = self._excess_ms = (
+            0  # the travel that it has lost to a load beyond the slack, and since when
+        )
+        self._proof = 0  # an excess that a lesson has found past doubt
+        self.excuse(self.model.lag_ms // 2)  # that speed is only a guess
         self._begin_lesson()
 
-    def feel(self, ticks: int, dt_ms: int, age_ms: int, asked_mm_s: int) -> None:
-        """Takes the ticks that it has turned since that speed was asked for."""
-        load = self.model.update(ticks * self._tick_length >> 4, dt_ms, age_ms)
-        self._lost += load
-        load = self._excess + (load if asked_mm_s > 0 else -load) - self._slack * dt_ms
-        if load > 0 and asked_mm_s:
-            self._excess = load
-            self.loaded_ms += dt_ms
+    def excuse(self, late_ms: int) -> None:
+        """The model may be out by so much time, which will soon look like a load."""
+        self._excused = abs(self.model.duty - self.model.speed) * late_ms
+
+    def feel(self, ticks: int, dt_ms: int, age_ms: int) -> int:
+        """Takes the ticks since its last duty. Returns how long ago it met something, or 0 if it is free."""
+        lost = self.model.update(ticks * self.tick_um, dt_ms, age_ms)
+        self._lost += lost
+        lost = self._excess + (lost if self.asked > 0 else -lost) - self._slack * dt_ms
+        if lost > 0 and self.asked:
+            self._excess = lost
+            self._excess_ms += dt_ms
         elif self._excess:
-            self._excess = self.loaded_ms = 0
-            self.loaded = False
+            self._excess = self._excess_ms = self._proof = 0
         self._lesson_ms += dt_ms
+        # The proof must outlast a frame, in which a late reading is made up. And a wheel that stands quite
+        # still is given time: it may be a cable, which an EV3 is slow to miss.
+        is_met = self.stalled or (
+            self._proof and lost > self._proof and (ticks or self._excess_ms > self.stall_ms)
+        )
         if self._lesson_ms >= _LESSON_MS:
             self._skips -= 1
-            if self._excess > self._blur or self._skips < 0:
+            if self._excess > self._least_proof or self._skips < 0:
                 self._end_lesson()
             self._begin_lesson()
-
-    def met_ms(self) -> int:
-        """How long ago it met its load. A light one is slow to show."""
-        return self.loaded_ms + 3 * self.model.lag_ms * self._slack // (
-            2 * max(abs(self.model.load), self._slack)
-        )
+        if is_met:  # the lighter a load, the longer it takes to show
+            lost = max(abs(self.model.load), self._slack)
+            return self._excess_ms + 3 * self.model.lag_ms * self._slack // (2 * lost) + 1
+        return 0
 
     def _begin_lesson(self) -> None:
         self._lesson_ms = self._lost = 0
         self._first_speed = self.model.speed
         self._first_load = self.model.load
+        self._excused >>= 1
 
     def _end_lesson(self) -> None:
         model = self.model
         lesson_ms = self._lesson_ms
         speed = self._first_speed + model.speed >> 1
         gain = model.speed - self._first_speed
-        doubt = round(self.learner.doubt(speed, gain / lesson_ms))
-        noise = self._blur + 2 * abs(speed)  # an encoder is out by a tick, and by a few ms
-        self._excess -= max(_DOUBTS * doubt - _SPARE, 0) * lesson_ms
+        doubt = model.doubt(speed, gain / lesson_ms)
+        noise = (self.tick_um * model.cost >> 8) + 2 * abs(
+            speed
+        )  # an encoder is out by a tick, and by a few ms
+        self._excess -= max(_DOUBTS * doubt - _SPARE, 0) * lesson_ms + self._excused
         if self._excess > 0:
-            self.loaded = self._excess > 2 * noise + 40 * self._slack
-            self._excess = min(self._excess, 4 * noise + 80 * self._slack)  # so that it clears quickly
+            proof = 2 * noise + self._least_proof
+            self._proof = proof if self._excess > proof else 0
+            self._excess = min(self._excess, 2 * proof)  # so that it clears quickly
             return
-        self._excess = self.loaded_ms = 0
-        self.loaded = False
-        if self._skips < 0 or doubt > 2 * _SURE:
+        self._excess, self._proof = 1, 0  # its age is kept, unless the lesson explains it
+        if (self._skips < 0 or doubt > 2 * _SURE) and self._excused < noise:
             load = (self._lost + model.lag_ms * (model.load - self._first_load)) // lesson_ms
             noise = PER_PCT // 2 + (noise + model.lag_ms * abs(gain) // 5) // lesson_ms
-            is_likely = (load if speed > 0 else -load) < 2 * (doubt + noise)
+            way = 1 if speed > 0 else -1
+            # It learns no load that is unlikely, or that may be what is slowing it down.
+            is_likely = way * load < 2 * (noise if way * gain < -2 * noise else noise + doubt)
             if is_likely and speed and self._first_speed * model.speed >= 0:  # friction pulled only one way
-                self.learner.learn(load, noise)
+                model.learn(load, noise)
+                self._excess_ms = 0
                 self._skips = _LESSONS_SKIPPED if doubt < _SURE else 0

@@ -129,7 +129,7 @@ class Shaft:
         return not self._speed_deg_s and 1000 * abs(self._rolled_deg) <= _STILL_DEG_S * self._robot.dt_ms
 
     def _going(self, goal_deg: float, speed_deg_s: float) -> "Steps":
-        likely_deg_s = min(speed_deg_s, self._servo.model.top_speed(self._power_pct))
+        likely_deg_s = min(speed_deg_s, _TOP_DEG_S * self._power_pct // 100)
         left_ms = 3000 * abs(goal_deg - self.angle_deg) / likely_deg_s + _SPARE_MS
         while abs(goal_deg - self.angle_deg) > _THERE_DEG or not self._is_still():
             self._approach(goal_deg, speed_deg_s)

@@ -21,6 +21,7 @@ _GATHER_PER_S = const(2)  # mm/s for each mm
 _TRIAL_MM = const(12)
 _LEAN_PCT = const(7)  # beyond the wheel's friction
 _LIFT_MM = const(4)  # a swing that lifts the axle this far from the wall has gone past flat
+_SHARP_DEG = const(5)  # on a flat it takes less of a turn than this. On a box's corner or a post, more
 _PLAY_SHARE = 0.07  # of a wheel's diameter: how far its gears may let it turn for nothing
 _MOST_SWING_DEG = const(38)
 _SEAT_MS = const(150)
@@ -46,9 +47,9 @@ def square_on_wall(robot: "Robot", way: int, within_mm: float, speed_mm_s: float
         if outcome != "contact":
             return outcome
         touched_deg = robot.pose.now()[2]
-        if (yield from _swing(robot, way, side, lean_pct, touched_deg)):
+        if (yield from _swing(robot, way, side, lean_pct, touched_deg)) < _MOST_SWING_DEG:
             side = -side
-            if (yield from _swing(robot, way, side, lean_pct, touched_deg)):
+            if (yield from _swing(robot, way, side, lean_pct, touched_deg)) < _SHARP_DEG:
                 if (yield from _seat(robot, way, lean_pct)):
                     return "done"
                 continue
@@ -81,19 +82,20 @@ def _creep(robot: "Robot", way: int, within_mm: float, speed_mm_s: float) -> "St
 
 def _swing(
     robot: "Robot", way: int, side: int, lean_pct: int, touched_deg: float
-) -> "Generator[bool | None, None, bool]":
-    """The left wheel leans if `side` is 1, or else the right. False if it does not come up against a flat."""
+) -> "Generator[bool | None, None, float]":
+    """The left wheel leans if `side` is 1, or else the right. Returns how far it turned to lift the axle."""
     drive = robot.drive
     began_mm, began_deg = robot.pose.distance_mm(), robot.pose.now()[2]
     pace_mm_s = drive.top_speed_mm_s(100) * _LEAN_PCT / 140  # somewhat less than a free lean's
-    deepest_mm = planned_mm = leant_mm = paced_mm = 0.0
+    deepest_mm = deepest_deg = planned_mm = leant_mm = paced_mm = 0.0
     while abs(robot.pose.now()[2] - touched_deg) < _MOST_SWING_DEG and paced_mm < 2 * robot.settings.tread_mm:
         depth_mm = way * (robot.pose.distance_mm() - began_mm)
-        drawn_mm = way * side * (robot.pose.now()[2] - began_deg) * drive.mm_per_deg - depth_mm
+        swung_deg = way * side * (robot.pose.now()[2] - began_deg)
+        drawn_mm = swung_deg * drive.mm_per_deg - depth_mm
         if depth_mm > deepest_mm or drawn_mm < _PLAY_SHARE * robot.settings.left_wheel_mm:
-            deepest_mm = depth_mm
+            deepest_mm, deepest_deg = depth_mm, swung_deg
         if 2 * (deepest_mm - depth_mm) > _LIFT_MM:
-            return True
+            return swung_deg - deepest_deg
         # The freer the leaning wheel, the less the other draws back. So the corner stays on the wall.
         step_mm = pace_mm_s * robot.dt_ms / 1000
         paced_mm += step_mm
@@ -103,7 +105,7 @@ def _swing(
         duties = way * lean_pct, -way * max(draw_pct, 0)
         drive.set_duties(duties[side < 0], duties[side > 0])
         yield None
-    return False
+    return _MOST_SWING_DEG
 
 
 def _seat(robot: "Robot", way: int, lean_pct: int) -> "Generator[bool | None, None, bool]":

@@ -31,7 +31,7 @@ class Tick:
         self._slow_encoders = slow_encoders  # so the tick after a change can bring none
         self._no_news = self._lit = False
         self._left_count = self._right_count = 0
-        self.counted_ms = 0  # when a count last changed
+        self.counted_ms = 0  # when the counts were true
         self.counting = False  # both motors answer
 
     def stop_counting(self) -> None:
@@ -59,6 +59,8 @@ class Tick:
                 self._right_count = right
                 self.counted_ms = now_ms
                 self._no_news = self._slow_encoders
+            elif now_ms - self.counted_ms > 10:  # no hub's encoders are slower, so the wheels stand
+                self.counted_ms = now_ms - 10
         if self._receivers is not None and self._receivers.connected:
             read = self._receivers.reader
             light = read()

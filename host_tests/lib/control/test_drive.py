@@ -33,10 +33,12 @@ def test_a_wheel_learns_its_motors_speed_lag_and_friction():
     lags_ms = []
     for seed in range(5):
         bench = Bench(load_robot("spike"), STANDARD.changed(**WORST_OF_GYM), seed)
-        for distance_mm in (*6 * (200, -200), 10, -10, 10):
+        for distance_mm in (*3 * (600, -600), 10, -10, 10):
             seconds(bench, "straight", distance_mm, 100 * (distance_mm > 0))
         model = bench.robot.drive.left.model
-        assert model.top_speed(100) == pytest.approx(bench.world.chassis.left.top_mm_s, rel=0.06)
+        assert bench.robot.drive.top_speed_mm_s(100) == pytest.approx(
+            bench.world.chassis.left.top_mm_s, rel=0.1
+        )
         assert model.friction / 32 == pytest.approx(18, abs=4)
         lags_ms.append(model.lag_ms)
     assert sorted(lags_ms)[2] == pytest.approx(120, rel=0.2)

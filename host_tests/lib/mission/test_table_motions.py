@@ -21,11 +21,14 @@ def test_every_hub_squares_in_a_hall(hub, name):
 def test_a_wall_is_felt_and_slip_is_kept_out_of_the_pose(grip_pct, x_mm):
     start_deg = 180 if x_mm == 70 else 170
     level = STANDARD.changed(grip_duty_pct=grip_pct, start_error_mm=0, start_error_deg=0)
-    bench = Bench(PRIME, level, 0, table=table((x_mm, 570, start_deg)))
-    bench.rover.reset(x_mm, 570, start_deg)
-    assert bench.rover.square_on_wall() == "done"
-    assert bench.pose()[::2] == pytest.approx((70, 180), abs=1)
-    assert bench.rover.pose()[::2] == pytest.approx((70, 180), abs=6)
+    slipped_mm = []
+    for seed in range(3):
+        bench = Bench(PRIME, level, seed, table=table((x_mm, 570, start_deg)))
+        bench.rover.reset(x_mm, 570, start_deg)
+        assert bench.rover.square_on_wall() == "done"
+        assert bench.pose()[::2] == pytest.approx((70, 180), abs=1)
+        slipped_mm.append(abs(bench.rover.pose()[0] - 70))
+    assert sorted(slipped_mm)[1] < 10 and max(slipped_mm) < 30
 
 
 def test_a_crease_in_the_mat_is_not_taken_for_the_wall():

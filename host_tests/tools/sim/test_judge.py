@@ -63,7 +63,7 @@ def test_all_posts_in_order_is_clean():
     assert (bench.judge.taken, broken_rule(bench)) == ([1], "posts left")
     bump(bench, SECOND)
     assert (bench.judge.taken, broken_rule(bench)) == ([1, 2], None)
-    assert bench.judge.taken_ms == pytest.approx([240, 2740], abs=20)
+    assert bench.judge.taken_ms == pytest.approx([285, 2785], abs=20)
 
 
 @pytest.mark.parametrize(
@@ -158,4 +158,4 @@ def test_both_motors_must_be_unpowered_and_still_for_a_second():
 def test_a_run_is_timed_by_its_last_press_and_has_10_s_over_the_limit_to_stop(tmp_path, driving_ms, rule):
     result = play(tmp_path, PRESS_THE_POST.format(before_ms=2000, driving_ms=driving_ms))
     assert (result.broken_rule, result.taken) == (rule, [1])
-    assert result.time_s == pytest.approx(2 + 235 / 212 + 0.08, abs=0.03)
+    assert result.time_s == pytest.approx(2 + 235 / 169 + 0.08, abs=0.03)
