@@ -11,19 +11,21 @@ from lib.control.tracks import Stance
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG, clamp
 from lib.mission.spot import SEEK_MM_S, SPOT_MM, Spot
 from lib.mission.trail import Trail
-from lib.motions import move, patience_ms, stop, turn
+from lib.motions import move, patience_ms, stop
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Generator
 
-    from lib.hints import Steps
+    from lib.hints import Steps, Watch
     from lib.robot import Robot
 
 _USUAL_MM_S = const(150)
-_WARY_MM_S = const(100)  # while the edge is out of sight ...
-_WARY_MM = const(12)  # ... or has not been marked for this far
-_REGAINED = 1.5  # mm/s for each mm that then goes well
+_WARY_MM_S = const(100)  # while the edge is out of sight
+_WARY_MM = const(15)  # with no mark for this far ...
+_TIGHT = 0.65  # ... it slows toward this share of that, and turns so much more tightly
+_GIVEN_UP = const(7)  # mm/s for each mm that it does so
+_REGAINED = const(2)  # and for each that goes well
 _REACTION_MS = const(45)  # and a frame: the sensor is brought back to the edge over this time ...
 _REACTION_MM = const(8)  # ... but no less of a distance, or a slow robot would turn up every crossing
 _BEND = 3.6  # an error that lasts this many of those is taken for a bend
@@ -45,7 +47,7 @@ def follow_line(robot: "Robot", distance_mm: float, side: int, speed_mm_s: float
 
     # Out over the floor and back onto the line, which shows both shades.
     aside_deg = side * min(_ASIDE_MM * DEG_PER_RAD / robot.settings.floor_ahead_mm, _MOST_ASIDE_DEG)
-    outcome = yield from turn(robot, aside_deg)
+    outcome = yield from _pivot(robot, came_deg + aside_deg)
     if outcome != "done":
         return outcome
     spot = Spot(robot, 0)
@@ -73,8 +75,16 @@ def follow_line(robot: "Robot", distance_mm: float, side: int, speed_mm_s: float
                 to_deg = edge.heading_deg + way * (_OUTWARD_DEG if way == side else _INWARD_DEG)
                 outcome = (yield from _swing_to_edge(robot, spot, side, to_deg, 2 * SEEK_MM_S))[0]
     if outcome == "done":
-        outcome = yield from turn(robot, came_deg - pose.now()[2])
+        outcome = yield from _pivot(robot, came_deg)
     return "lost" if outcome == "done" else outcome
+
+
+def _pivot(robot: "Robot", to_deg: float, rate_deg_s: float = 0, watch: "Watch | None" = None) -> "Steps":
+    """About the point of the axle that is straight behind the sensor."""
+    angle_deg = to_deg - robot.pose.now()[2]
+    forward_mm, turn_mm = robot.settings.floor_right_mm * RAD_PER_DEG, robot.drive.mm_per_deg  # for a degree
+    speed_mm_s = rate_deg_s * (abs(forward_mm) + turn_mm)
+    return move(robot, angle_deg * forward_mm, angle_deg * turn_mm, 0, watch, speed_mm_s)
 
 
 def _swing_to_edge(
@@ -99,9 +109,9 @@ def _swing_to_edge(
         is_over = edge_deg is not None and abs(heading_deg - edge_deg) > 0.8 * SPOT_MM * deg_per_mm
         return "done" if is_over else None
 
-    outcome = yield from turn(robot, to_deg - before_deg, speed_mm_s * deg_per_mm, watch)
+    outcome = yield from _pivot(robot, to_deg, speed_mm_s * deg_per_mm, watch)
     if outcome == "done" and edge_deg is not None:
-        outcome = yield from turn(robot, edge_deg - robot.pose.now()[2])
+        outcome = yield from _pivot(robot, edge_deg)
         outcome = "edge" if outcome == "done" else outcome
     return outcome, readings_pct
 
@@ -120,13 +130,17 @@ def _track(
         left_mm = end_mm - robot.pose.distance_mm() if trail.gone_mm < ahead_mm + _WARY_MM else ahead_mm
         if left_mm < 1 or trail.has_ended():
             return
-        is_wary = trail.is_blind or trail.gone_mm > _WARY_MM
-        pace_mm_s = min(_WARY_MM_S if is_wary else pace_mm_s + _REGAINED * trail.step_mm, top_mm_s)
+        pace_mm_s = min(pace_mm_s + _REGAINED * trail.step_mm, top_mm_s)
+        reaction_mm: float = _REACTION_MM
+        if trail.is_blind:
+            pace_mm_s = min(_WARY_MM_S, top_mm_s)
+            bend = (trail.edge.heading_deg - here.heading_deg) * RAD_PER_DEG
+        elif trail.gone_mm > _WARY_MM:  # in sight, but it is not keeping up: a tight bend
+            pace_mm_s = min(max(pace_mm_s - _GIVEN_UP * trail.step_mm, _TIGHT * _WARY_MM_S), top_mm_s)
+            reaction_mm *= _TIGHT
         stoppable_mm_s = speed_for(left_mm, drive.forward_mm_s, drive.braking_mm_s2(100) / 2, drive.frame_ms)
 
-        reaction_mm = max(drive.forward_mm_s * (_REACTION_MS + drive.frame_ms) / 1000, _REACTION_MM)
-        if trail.is_blind:
-            bend = (trail.edge.heading_deg - here.heading_deg) * RAD_PER_DEG
+        reaction_mm = max(drive.forward_mm_s * (_REACTION_MS + drive.frame_ms) / 1000, reaction_mm)
         bend += aside_mm * trail.step_mm / (_BEND * reaction_mm * reaction_mm)
         slope = clamp(bend + aside_mm / reaction_mm, -2, 2)  # of the sensor's path, as the robot sees it
         forward_mm_s = min(pace_mm_s, stoppable_mm_s, drive.top_speed_mm_s(100)) / sqrt(1 + slope * slope)

@@ -23,7 +23,7 @@ _READING_MM = 1.5  # between two that are kept, at least
 _NOWHERE_MM = -1e9
 _SLIDE_MM = const(30)
 _MOST_SLIDE_DEG = const(35)
-_ROUGHLY_MM = const(10)  # from where the sensors crossed the edge, to where it may truly be
+_ROUGHLY_MM = const(10)  # from where the sensors crossed the edge, back to where it may truly be
 _STRAIGHT_MM = const(4)  # and from a straight line, with the play in the gears
 _PER_S = const(9)  # of an error, that is made good
 _SQUARE_MM = 0.4  # between the two sensors
@@ -63,7 +63,7 @@ class _Crossing(Spot):
         """By its reading, as long as that puts the edge `within_mm` of where it should be."""
         here = self.stance()
         reckoned_mm = edge.sees(here.x_mm, here.y_mm)[0]
-        return clamp(SPOT_MM * (self.share() - 0.5), reckoned_mm - within_mm, reckoned_mm + within_mm)
+        return clamp(SPOT_MM * (self.share() - 0.5), reckoned_mm - _STRAIGHT_MM, reckoned_mm + within_mm)
 
 
 def square_on_line(robot: "Robot", within_mm: float, speed_mm_s: float) -> "Steps":

@@ -64,7 +64,7 @@ class Trail:
         if not self.is_blind:
             return aside_mm
         # It looks for the edge only within a wedge, which is narrow once three marks have shown the way.
-        wedge_mm = 3 + (min(0.1 * gone_mm, 7) if self._marks[2:] else min(0.4 * gone_mm, 15))
+        wedge_mm = 3 + (min(0.1 * gone_mm, 5) if self._marks[2:] else min(0.4 * gone_mm, 15))
         return clamp(way * wedge_mm - right_mm, -3, 3)
 
     def has_ended(self) -> bool:

@@ -73,6 +73,21 @@ def test_a_line_is_lost_at_its_end(width_mm):
     assert place_of(bench)[0] == pytest.approx(300, abs=80)
 
 
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_sensor_off_the_middle_rounds_a_sharp_corner_too(way):
+    strokes = [line((0, 40), (250, 40), toward((250, 40), way * 120, 600))]
+    bench = Bench(PRIME.changed("sensors", floor_right_mm=40), STANDARD, 0, table=mat(START, 0, 85, strokes))
+    assert bench.rover.follow_line(550) == "done"
+    assert place_of(bench)[2] == pytest.approx(way * 120, abs=5)
+
+
+def test_it_follows_a_thin_line_round_a_tight_bend():
+    arc = [toward((200, 100), angle_deg, 100) for angle_deg in range(-90, 91, 5)]
+    bench = on_mat(line((0, 0), *arc, (-300, 200), width_mm=12))
+    assert bench.rover.follow_line(650) == "done"
+    assert place_of(bench)[1:] == pytest.approx((206, 180), abs=8)
+
+
 def test_a_distance_that_ends_just_past_a_corner_ends_on_the_line():
     bench = on_mat(line((0, 0), (250, 0), (250, -400), width_mm=50))
     assert bench.rover.follow_line(260) == "done"
