@@ -64,6 +64,11 @@ def test_a_base_with_too_little_torque_to_slip_stalls_and_says_so(play, save):
     assert numbers(run) == approx([630, 0], abs=5)
 
 
+def test_an_infinite_speed_is_the_top_one_as_on_the_hub(play):
+    run = play("base.drive(float('inf'), float('nan')); wait(1000); print(*base.state()[1::2])")
+    assert numbers(run) == approx([488, 0], abs=15)
+
+
 def test_the_gyro_makes_good_a_tread_that_the_program_has_wrong(play, save):
     robot = save(
         'extends = "prime"\n[drive]\ntread_mm = 124\n[ports]\nleft_motor = "A"\nright_motor = "B"', "r.toml"
@@ -122,7 +127,7 @@ def test_the_centre_button_stops_a_program_that_has_not_chosen_another(play):
 
 
 def test_the_menu_goes_round_and_does_not_stop_the_program(play):
-    assert play("print(hub_menu('A', 2, 'C'))", buttons="left,left,centre").printed == ["2"]
+    assert play("print('hub:', hub_menu('A', 2, 'C'))", buttons="left,left,centre").printed == ["hub: 2"]
 
 
 def test_sounds_and_text_take_their_time_and_a_paused_watch_does_not_count_it(play):

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from posthunt.sim.call_site import CallSites
+from posthunt.sim.hub.pybricks.attitude import Attitude
 from posthunt.sim.hub.pybricks.base import Base
-from posthunt.sim.hub.pybricks.brick import Brick
 from posthunt.sim.hub.pybricks.calls import spelt
 from posthunt.sim.hub.pybricks.servo import Servo
+from posthunt.sim.world.world import World
 
 Pose = tuple[float, float, float]
 
@@ -56,11 +57,15 @@ class Ended(NamedTuple):
 
 
 class Journal:
-    def __init__(self, brick: Brick, sites: CallSites):
+    def __init__(
+        self, world: World, attitude: Attitude, bases: list[Base], readings: dict[str, int], sites: CallSites
+    ):
+        """The hub goes on adding to `bases` and `readings`."""
         self.entries: list[Sample | Began | Ended] = []
         self.ended_ms, self.ending = 0, ""  # as a log gives it
         self.skipped = 0  # moves that found no room
-        self._brick, self._world, self._sites = brick, brick.world, sites
+        self._world, self._attitude, self._sites = world, attitude, sites
+        self._bases, self._readings = bases, readings
         self._moves: dict[str, Move] = {}  # under way, by what makes them
         self._shown: Move | None = None
         self._count = 0
@@ -76,8 +81,8 @@ class Journal:
         ahead, turn = base.now()
         mm = (base.distance.trajectory.end_deg - ahead.deg) * 1000 / base.distance.tuning.scale
         deg = (base.heading.trajectory.end_deg - turn.deg) * 1000 / base.heading.tuning.scale
-        goal = _moved(self.believed(), mm, deg)
-        self._begin(_WHEELS, Move(self._sites.here(), call, base.is_done, is_awaited, goal))
+        goal = _moved(self.believed(), mm, deg) if self._maker(base) == _WHEELS else None
+        self._begin(self._maker(base), Move(self._sites.here(), call, base.is_done, is_awaited, goal))
 
     def begin_motor(self, servo: Servo, call: str, is_awaited: bool) -> None:
         move = Move(
@@ -137,8 +142,8 @@ class Journal:
         self._believed = _moved(
             self._believed, now[0] - before[0], now[2] - before[2] if uses_gyro else now[1] - before[1]
         )
-        if self._brick.bases and self._base is not self._brick.bases[-1]:
-            self._base = self._brick.bases[-1]
+        if self._bases and self._base is not self._bases[-1] and self._maker(self._bases[-1]) == _WHEELS:
+            self._base = self._bases[-1]
             now = self._read_odometers()
         self._odometers = now
         return self._believed
@@ -153,7 +158,7 @@ class Journal:
                 world.chassis.pose(),
                 (left.ticks(), right.ticks()),
                 (left.duty_pct, right.duty_pct),
-                dict(self._brick.readings),
+                dict(self._readings),
                 is_stalled=bool(base and (base.distance.is_stalled or base.heading.is_stalled)),
                 is_touched=bool(world.robot.ports.touch) and world.bumper_pressed(),
             )
@@ -161,7 +166,7 @@ class Journal:
 
     def _read_odometers(self) -> tuple[float, float, float]:
         """The mm driven, the degrees turned by the wheels, and those by the gyro."""
-        gyro_deg, world = self._brick.imu.turned_deg(), self._world
+        gyro_deg, world = self._attitude.turned_deg(), self._world
         if base := self._base:
             left_deg, right_deg = base.left.turned_deg, base.right.turned_deg
             return (
@@ -175,9 +180,8 @@ class Journal:
         return (left + right) / 2, math.degrees((left - right) / drive.tread_mm), gyro_deg
 
     def _maker(self, source: Base | Servo) -> str:
-        return (
-            source.part if isinstance(source, Servo) and source.part in self._world.attachments else _WHEELS
-        )
+        part = (source if isinstance(source, Servo) else source.left).part
+        return part if part in self._world.attachments else _WHEELS
 
     def _begin(self, maker: str, move: Move) -> None:
         self._moves.pop(maker, None)

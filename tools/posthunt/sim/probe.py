@@ -56,14 +56,13 @@ class Probe:
         return tap
 
     def keep_journal(self) -> None:
-        """Of a plain Pybricks program. Nothing in it waits for its hub to get ready."""
+        """If the program is a plain Pybricks one."""
         teams = {path: module for path, module in self._firmware.tree.items() if module.is_teams}
         if (brick := self._world.pybricks) and is_plain(teams):
             prefixes = {module.origin: "" if path == MAIN else f"{path}:" for path, module in teams.items()}
-            self._world.settle_sensors()
-            self.journal = brick.journal = Journal(brick, CallSites(prefixes))
+            self.journal = brick.begin_plain_program(CallSites(prefixes))
+            self._firmware.builtins["print"] = brick.console.print  # none of its lines is for the display
             self.declarations = 1  # it counts from wherever it starts
-            brick.start_control()
 
     def fault(self) -> str:
         """What the mode runner shows."""

@@ -18,7 +18,7 @@ from posthunt.sim.hub.console import Console
 from posthunt.sim.hub.lego_files import Disk
 from posthunt.sim.hub.loader import Firmware
 from posthunt.sim.hub.processor import Stop
-from posthunt.sim.hub.pybricks.brick import StopButton
+from posthunt.sim.hub.pybricks.clock import StopButton
 from posthunt.sim.hub.standins import builtins_for, standins_for
 from posthunt.sim.judge import STILL_FOR_MS
 from posthunt.sim.probe import Probe

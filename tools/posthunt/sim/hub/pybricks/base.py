@@ -2,8 +2,8 @@
 
 import errno
 import math
-from typing import TYPE_CHECKING
 
+from posthunt.sim.hub.pybricks.attitude import Attitude
 from posthunt.sim.hub.pybricks.calls import os_error, require
 from posthunt.sim.hub.pybricks.control import Controller
 from posthunt.sim.hub.pybricks.parameters import Stop
@@ -11,12 +11,9 @@ from posthunt.sim.hub.pybricks.servo import Servo
 from posthunt.sim.hub.pybricks.trajectory import FOREVER_S, Point
 from posthunt.sim.hub.pybricks.tuning import base_tunings
 
-if TYPE_CHECKING:
-    from posthunt.sim.hub.pybricks.brick import Brick
-
 
 class Base:
-    def __init__(self, brick: "Brick", left: Servo, right: Servo, wheel_mm: float, tread_mm: float):
+    def __init__(self, attitude: Attitude, left: Servo, right: Servo, wheel_mm: float, tread_mm: float):
         require(left is not right and left.tuning.scale == right.tuning.scale)
         if left.base or right.base:
             raise os_error(errno.EBUSY)
@@ -28,7 +25,7 @@ class Base:
             Controller, base_tunings(left.tuning, right.tuning, *map(int, scales))
         )
         self.uses_gyro = False
-        self._brick = brick
+        self._attitude = attitude
         self._zero_ahead_deg = self._zero_turn_deg = 0.0
         left.base = right.base = self
         self.reset(0, 0)
@@ -46,8 +43,8 @@ class Base:
     ) -> tuple[float, float, float, float]:
         ahead_deg, ahead_deg_s = (left_deg + right_deg) / 2, (left_deg_s + right_deg_s) / 2
         if self.uses_gyro:
-            scale, imu = self.heading.tuning.scale / 1000, self._brick.imu
-            turn_deg, turn_deg_s = scale * imu.heading_deg(), scale * imu.turn_deg_s()
+            scale, gyro = self.heading.tuning.scale / 1000, self._attitude
+            turn_deg, turn_deg_s = scale * gyro.heading_deg(), scale * gyro.turn_deg_s()
         else:
             turn_deg, turn_deg_s = ahead_deg - right_deg - self._zero_turn_deg, ahead_deg_s - right_deg_s
         return ahead_deg - self._zero_ahead_deg, ahead_deg_s, turn_deg, turn_deg_s
@@ -67,7 +64,7 @@ class Base:
         self._zero_ahead_deg = (left_deg + right_deg) / 2 - self.distance.tuning.to_motor(mm)
         self._zero_turn_deg = (left_deg - right_deg) / 2 - self.heading.tuning.to_motor(deg)
         if self.uses_gyro:
-            self._brick.imu.declare_heading(deg)
+            self._attitude.declare_heading(deg)
 
     def move(self, mm: int, deg: int, then: Stop, to_heading: bool = False) -> None:
         """With `to_heading`, it turns the shorter way to `deg`."""
@@ -95,6 +92,11 @@ class Base:
         """One of its motors has been given a command, or has been lost."""
         if self.distance.is_active:
             self._let_go(Stop.COAST)
+
+    def disband(self) -> None:
+        """One of its motors has been closed, so the other is free."""
+        self.give_way()
+        self.left.base = self.right.base = None
 
     def _take_motors(self) -> tuple[Point, Point]:
         now = self.now()

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, NoReturn, TypeVar
 
+_MOST_INT = 2**31 - 1
+
 Kind = TypeVar("Kind")
 Made = TypeVar("Made", bound=Callable[..., Any])
 
@@ -30,10 +32,12 @@ def type_name(value: object) -> str:
 
 
 def whole(value: Any) -> int:
-    """Pybricks drops the fraction of nearly every argument."""
+    """Pybricks drops the fraction of nearly every argument. Its processor saturates, and makes 0 of a NaN."""
     if not isinstance(value, (int, float)):
         raise TypeError(f"can't convert {type_name(value)} to int")
-    return int(value)
+    if -_MOST_INT <= value <= _MOST_INT:
+        return int(value)
+    return _MOST_INT if value > 0 else -_MOST_INT if value < 0 else 0
 
 
 def percent(value: Any) -> int:

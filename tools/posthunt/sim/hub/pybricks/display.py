@@ -33,7 +33,7 @@ def light_matrix(brick: Brick) -> Any:
         for letter in text:
             require(" " <= letter <= "~")
             console.lights = letter
-            yield from tasks.until(tasks.now_ms() + letter_ms)
+            yield from tasks.sleep(letter_ms)
         console.lights = None
 
     @strict

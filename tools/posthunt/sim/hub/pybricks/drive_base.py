@@ -23,7 +23,7 @@ def drive_base_class(brick: Brick, motor: type, servo_of: dict[Any, Servo], has_
 
     def command(drive_base: Any, reading: str = "") -> Base:
         if reading:
-            brick.pace((drive_base, reading))
+            brick.clock.pace((drive_base, reading))
         brick.world.processor.catch_up()
         return base_of[drive_base]
 
@@ -67,7 +67,7 @@ def drive_base_class(brick: Brick, motor: type, servo_of: dict[Any, Servo], has_
         def __init__(self, left_motor: Any, right_motor: Any, wheel_diameter: float, axle_track: float):
             left, right = (servo_of[of_kind(each, motor)] for each in (left_motor, right_motor))
             wheel_mm, tread_mm = (whole(1000 * size) / 1000 for size in (wheel_diameter, axle_track))
-            base_of[self] = base = Base(brick, left, right, wheel_mm, tread_mm)
+            base_of[self] = base = Base(brick.attitude, left, right, wheel_mm, tread_mm)
             brick.bases.append(base)
             wheels = Wheels(left.socket.name, right.socket.name, wheel_mm, tread_mm)
             brick.declared.wheels = brick.declared.wheels or wheels

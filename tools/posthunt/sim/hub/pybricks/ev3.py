@@ -118,7 +118,7 @@ def _sensors(brick: Brick) -> dict[str, type]:
                 if not socket.is_wired() or socket.part != "touch":
                     raise not_connected(socket.name)
                 if brick.journal:
-                    brick.pace(socket)
+                    brick.clock.pace(socket)
                 return world.bumper_pressed()
 
             self._read = read
@@ -158,7 +158,7 @@ def _gyro(brick: Brick) -> type:
     def restart() -> Steps:
         """It learns its bias as it restarts, but only if it is still."""
         before_deg = world.chassis.pose()[2]
-        yield from tasks.until(tasks.now_ms() + _GYRO_RESTART_MS + SYNC_MS)
+        yield from tasks.sleep(_GYRO_RESTART_MS + SYNC_MS)
         if abs(world.chassis.pose()[2] - before_deg) < _STILL_DEG:
             world.gyro.learn_bias()
 
@@ -168,7 +168,7 @@ def _gyro(brick: Brick) -> type:
             self._sign = of_kind(direction, Direction).value
             brick.declared.top_face = "top" if self._sign > 0 else "bottom"
             self._read = open_sensor(brick, port, "gyro")
-            brick.pause(_GYRO_OPEN_MS)
+            brick.clock.pause(_GYRO_OPEN_MS)
             self._shown_deg = true_deg()
             self._zero_deg = self._sign * self._shown_deg
 

@@ -38,6 +38,8 @@ def all_modules(brick: Brick, hub: str, own: Mapping[str, Mapping[str, Any]]) ->
     contents = {f"pybricks.{name}": {**shared.get(name, {}), **own.get(name, {})} for name in {*shared, *own}}
     contents["pybricks"] = {"version": (hub, brick.version, f"v{brick.version}, simulated")}
     modules = {name: module(name, **each) for name, each in contents.items()}
+    gc = {"collect": lambda: brick.world.processor.collect(), "threshold": lambda amount: None}
+    modules["gc"] = module("gc", **gc, **not_simulated("disable enable isenabled mem_alloc mem_free"))
     memory = not_simulated("heap_lock heap_unlock kbd_intr mem_info opt_level qstr_info stack_use")
     modules["micropython"] = module("micropython", const=lambda value: value, **memory)
     for name, each in _standard_modules(brick).items():

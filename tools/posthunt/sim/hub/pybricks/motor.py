@@ -112,7 +112,15 @@ def motor_class(
             ]
             tolerance_deg = abs(whole(profile or 0)) or model.tolerance_deg
             require(scale and tolerance_deg >= _FINEST_PROFILE_DEG)
-            servo = Servo(brick, socket, check, direction, model, motor_tuning(model, scale, tolerance_deg))
+            servo = Servo(
+                world,
+                brick.start_control,
+                socket,
+                check,
+                direction,
+                model,
+                motor_tuning(model, scale, tolerance_deg),
+            )
             if reset_angle:
                 servo.declare(servo.shaft_deg() if knows_its_mark else 0)
             servo_of[self] = brick.servos[socket.name] = servo
@@ -125,9 +133,8 @@ def motor_class(
         def close(self) -> None:
             servo = servo_of[self]
             servo.close()
-            if base := servo.base:
-                base.give_way()
-                base.left.base = base.right.base = None
+            if servo.base:
+                servo.base.disband()
             if brick.servos.get(servo.socket.name) is servo:
                 del brick.servos[servo.socket.name]
 
@@ -136,25 +143,25 @@ def motor_class(
         def angle(self) -> int:
             servo = servo_of[self]
             if brick.journal:
-                brick.pace(servo)
+                brick.clock.pace(servo)
             catch_up()
             return round(servo.angle_deg() * servo.units_per_deg)
 
         def speed(self, window: int = 100) -> int:
             servo = command(self)
-            brick.pace(servo)
+            brick.clock.pace(servo)
             return servo.tuning.to_user(servo.speed_deg_s(whole(window)))
 
         def load(self) -> int:
-            brick.pace(servo_of[self])
+            brick.clock.pace(servo_of[self])
             return int(command(self).load() / 1000)
 
         def stalled(self) -> bool:
-            brick.pace((self, "stalled"))
+            brick.clock.pace((self, "stalled"))
             return command(self).is_stalled()
 
         def done(self) -> bool:
-            brick.pace((self, "done"))
+            brick.clock.pace((self, "done"))
             return command(self).controller.is_done
 
         def reset_angle(self, angle: Any = None) -> None:

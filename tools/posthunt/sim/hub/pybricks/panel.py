@@ -20,7 +20,9 @@ def panel(brick: Brick) -> dict[str, Any]:
 
     class Keypad:
         def pressed(self) -> set[Any]:
-            return brick.pressed()
+            if brick.journal:
+                brick.clock.pace("buttons")
+            return brick.clock.pressed()
 
     class Battery:
         type, temperature = NotSimulated("battery.type"), NotSimulated("battery.temperature")
@@ -62,7 +64,7 @@ def _speaker(brick: Brick) -> Any:
 
     def sound(hz: int, duration_ms: int) -> Steps:
         brick.beeps.append((brick.world.now_ms, hz, duration_ms))
-        return tasks.until(tasks.now_ms() + duration_ms)
+        return tasks.sleep(duration_ms)
 
     def play(notes: Iterable[str], whole_note_ms: int) -> Steps:
         for note in notes:
@@ -101,7 +103,7 @@ def _system(brick: Brick) -> Any:
         def set_stop_button(self, button: Any) -> None:
             """One, or several that must be held together, or None."""
             buttons = [button] if isinstance(button, Button) else button or []
-            brick.stop_buttons = {of_kind(each, Button) for each in buttons}
+            brick.clock.stop_buttons = {of_kind(each, Button) for each in buttons}
 
         def storage(self, offset: int, read: Any = None, write: Any = None) -> bytes | None:
             if (read is None) == (write is None):

@@ -64,7 +64,7 @@ def _hub(brick: Brick) -> type:
             return 0
 
     def start(self: Any, top_side: Any = Axis.Z, front_side: Any = Axis.X) -> None:
-        brick.declared.top_face = brick.imu.mount(unit(top_side), unit(front_side))
+        brick.declared.top_face = brick.attitude.mount(unit(top_side), unit(front_side))
 
     parts = {"display": light_matrix(brick), "imu": imu_object(brick), "charger": Charger()}
     return strict(

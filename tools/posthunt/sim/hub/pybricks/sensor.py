@@ -27,11 +27,11 @@ def open_sensor(brick: Brick, port: Any, kind: str, mode_change_ms: int = 0) -> 
 
     def get_ready(mode: str, sense: Sense, which: Any) -> Steps:
         while socket.link() is Link.SYNCING:
-            yield tasks.now_ms() + 10
+            yield brick.clock.now_ms() + 10
         if socket.check_link() is Link.LIVE:
             if socket.mode != mode:
                 socket.mode = mode
-                yield from tasks.until(tasks.now_ms() + mode_change_ms)
+                yield from tasks.sleep(mode_change_ms)
             if PART_KINDS.get(socket.part) != kind:
                 raise os_error(errno.EIO)  # it is not always ENODEV
             last.pop((mode, which), None)
@@ -41,7 +41,7 @@ def open_sensor(brick: Brick, port: Any, kind: str, mode_change_ms: int = 0) -> 
 
     def read(mode: str, sense: Sense, which: Any = None, can_wait: bool = True) -> Any:
         if brick.journal:
-            brick.pace(socket)
+            brick.clock.pace(socket)
         if socket.mode == mode and socket.part == part and socket.is_sound():
             value = last[mode, which] = sense(part)
             return tasks.result(value) if tasks.is_running and can_wait else value

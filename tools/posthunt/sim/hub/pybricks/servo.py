@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from posthunt.sim.hub.pybricks.calls import not_connected, require
 from posthunt.sim.hub.pybricks.control import PERIOD_MS, Controller
@@ -12,19 +12,24 @@ from posthunt.sim.hub.pybricks.parameters import Stop
 from posthunt.sim.hub.pybricks.sockets import Socket
 from posthunt.sim.hub.pybricks.trajectory import Point
 from posthunt.sim.hub.pybricks.tuning import MotorModel, Tuning
-
-if TYPE_CHECKING:
-    from posthunt.sim.hub.pybricks.base import Base
-    from posthunt.sim.hub.pybricks.brick import Brick
+from posthunt.sim.world.world import World
 
 _WINDOW = 100 // PERIOD_MS  # of updates, over which the speed is measured
 _LONGEST_WINDOW = 3 * _WINDOW
 
 
+class Master(Protocol):
+    """A drive base, as one of its motors knows it."""
+
+    def give_way(self) -> None: ...
+    def disband(self) -> None: ...
+
+
 class Servo:
     def __init__(
         self,
-        brick: "Brick",
+        world: World,
+        start_control: Callable[[], None],
         socket: Socket,
         check: Callable[[Socket], object],
         direction: int,
@@ -32,16 +37,16 @@ class Servo:
         tuning: Tuning,
     ):
         """`check` raises once the hub knows that the motor is gone."""
-        world = brick.world
         self.socket, self.direction, self.model, self.tuning = socket, direction, model, tuning
         self.part = socket.part
         self.units_per_deg = 1000 / tuning.scale
         self.controller = Controller(tuning)
-        self.base: Base | None = None
+        self.base: Master | None = None
         self.is_lost = False  # closed or unplugged. Only a new Motor mends that
         self.most_mv = model.most_mv
         self.mean_deg_s = self.deg_s = 0.0  # at the last update
-        self._brick, self._check, self._wiring = brick, check, world.wiring
+        self._world, self._wiring = world, world.wiring
+        self._check, self._start_control = check, start_control
         self._motor = world.motors[self.part]
         self._sign = direction * world.sign(self.part)
         self._start_deg = world.robot.shaft_start_deg(socket.name)
@@ -77,14 +82,14 @@ class Servo:
     def speed_deg_s(self, window_ms: int = _WINDOW * PERIOD_MS) -> float:
         updates = round(window_ms / PERIOD_MS)
         require(0 < updates <= _LONGEST_WINDOW)
-        self._brick.start_control()
+        self._start_control()
         if not self._history:
             self._make_up_history()
         return (self._history[-1] - self._history[-1 - updates]) * 1000 / (updates * PERIOD_MS)
 
     def now(self) -> Point:
         deg = self.angle_deg()
-        return Point(self._brick.world.now_ms / 1000, deg, self.speed_deg_s())
+        return Point(self._world.now_ms / 1000, deg, self.speed_deg_s())
 
     def is_stalled(self) -> bool:
         self.now()
@@ -102,7 +107,7 @@ class Servo:
 
     def can_stall(self, speed_deg_s: float) -> bool:
         """False for an arm that has no end stop that way."""
-        arm = self._brick.world.attachments.get(self.part)
+        arm = self._world.attachments.get(self.part)
         return not arm or math.isfinite(arm.most_deg if self._sign * speed_deg_s > 0 else arm.least_deg)
 
     # Driving.

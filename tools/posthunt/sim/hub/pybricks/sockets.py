@@ -4,13 +4,12 @@ The times are those of Pybricks' lib/pbio/src/port_lump.c and port_dcm_ev3.c.
 """
 
 import errno
+from collections.abc import Callable
 from enum import Enum
-from typing import TYPE_CHECKING
 
 from posthunt.sim.hub.pybricks.calls import not_connected, os_error
-
-if TYPE_CHECKING:
-    from posthunt.sim.hub.pybricks.brick import Brick
+from posthunt.sim.hub.pybricks.clock import Clock
+from posthunt.sim.world.world import World
 
 _SILENCE_MS = 300  # without a message, after which the port looks for a device again
 _GARBLED_MS = 400  # a sensor that came back sooner talks at the wrong speed, which ends the link
@@ -21,15 +20,15 @@ Link = Enum("Link", ["LIVE", "FROZEN", "BROKEN", "SYNCING"])
 
 
 class Socket:
-    def __init__(self, brick: "Brick", name: str):
+    def __init__(self, world: World, clock: Clock, name: str, freezes: Callable[[], bool]):
+        """A port `freezes` before Pybricks 4.1: a link that has timed out still looks sound."""
         self.name = name
         self.part = ""  # the last that was found here
         self.pulled_ms: int | None = None
         self.back_ms: int | None = None
         self.mode = ""  # of the sensor here; empty for the one that it starts in
         self.zero_deg = 0.0  # of the shaft here. It outlives a Motor that is closed
-        self._brick = brick
-        self._world = brick.world
+        self._world, self._clock, self._freezes = world, clock, freezes
 
     def is_sound(self) -> bool:
         """A quick look, for a device that is open: nothing has happened to its cable."""
@@ -56,8 +55,7 @@ class Socket:
         wired, now_ms = self.is_wired(), self._world.now_ms
         if self.pulled_ms is None:
             return Link.LIVE if wired else Link.BROKEN
-        # Before 4.1, a link that had timed out still looked sound.
-        silent = now_ms - self.pulled_ms >= _SILENCE_MS and self._brick.version >= "4.1"
+        silent = now_ms - self.pulled_ms >= _SILENCE_MS and not self._freezes()
         if self.back_ms is None:
             return Link.BROKEN if silent else Link.FROZEN
         garbled = self.back_ms - self.pulled_ms < _SILENCE_MS
@@ -71,7 +69,7 @@ class Socket:
 
     def await_link(self) -> None:
         while self.link() is Link.SYNCING:
-            self._brick.pause(10)
+            self._clock.pause(10)
         self.check_link()
 
     def check_link(self) -> Link:

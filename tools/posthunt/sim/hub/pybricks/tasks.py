@@ -2,12 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Generator, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from posthunt.sim.hub.pybricks.calls import type_name
-
-if TYPE_CHECKING:
-    from posthunt.sim.hub.pybricks.brick import Brick
+from posthunt.sim.hub.pybricks.clock import Clock
 
 # Yields when to look at it again, in the hub's ms, or None for after the controllers' next update.
 Steps = Generator[int | None, None, Any]
@@ -33,22 +31,25 @@ class Awaitable:
 
 
 class Tasks:
-    def __init__(self, brick: "Brick"):
+    def __init__(self, clock: Clock):
         self.is_running = False
-        self._brick = brick
+        self._clock = clock
         self._wake_ms = 0
         self._latest: dict[object, Steps] = {}
-
-    def now_ms(self) -> int:
-        return int(self._brick.world.processor.now_ms())
 
     def require_blocking(self) -> None:
         if self.is_running:
             raise RuntimeError("This can only be called before multitasking starts.")
 
-    def until(self, due_ms: int) -> Steps:
-        while self.now_ms() < due_ms:
-            yield due_ms
+    def sleep(self, duration_ms: int) -> Steps:
+        """From now, and not from when it is first awaited."""
+        due_ms = self._clock.now_ms() + duration_ms
+
+        def steps() -> Steps:
+            while self._clock.now_ms() < due_ms:
+                yield due_ms
+
+        return steps()
 
     def perform(self, steps: Steps, owner: object = None, on_close: Callable[[], None] | None = None) -> Any:
         """An owner does one thing at a time, so this ends the `await` of its last."""
@@ -58,7 +59,7 @@ class Tasks:
         awaited = self._waking(steps)
         if owner:
             self._latest[owner] = awaited
-        return Awaitable(awaited, on_close and (lambda: on_close()))
+        return Awaitable(awaited, on_close)
 
     def cancel(self, owner: object) -> None:
         if (steps := self._latest.pop(owner, None)) and inspect.getgeneratorstate(
@@ -77,22 +78,22 @@ class Tasks:
         steps = _iterator(task)
         self.is_running = True
         try:
-            self._wake_ms = self._brick.next_update_ms()
+            self._wake_ms = self._clock.next_update_ms()
             for _ in steps:
-                self._brick.pause(self._wake_ms - self.now_ms())
-                self._wake_ms = self._brick.next_update_ms()
+                self._clock.pause(self._wake_ms - self._clock.now_ms())
+                self._wake_ms = self._clock.next_update_ms()
         finally:
             _close(steps)
             self.is_running = False
 
     def block(self, steps: Steps) -> Any:
-        brick = self._brick
+        clock = self._clock
         while True:
             try:
                 due_ms = next(steps)
             except StopIteration as end:
                 return end.value
-            brick.pause((due_ms or brick.next_update_ms()) - self.now_ms())
+            clock.pause((due_ms or clock.next_update_ms()) - self._clock.now_ms())
 
     def _waking(self, steps: Steps) -> Steps:
         while True:

@@ -19,13 +19,13 @@ def tools(brick: Brick) -> dict[str, Any]:
         if brick.journal:
             brick.journal.wait(duration_ms)
         if tasks.is_running:
-            return tasks.perform(tasks.until(tasks.now_ms() + duration_ms) if duration_ms else give_way())
+            return tasks.perform(tasks.sleep(duration_ms) if duration_ms else give_way())
         if duration_ms > 0:
-            brick.pause(duration_ms + world.lateness_ms())
+            brick.clock.pause(duration_ms + world.lateness_ms())
         return None
 
     def give_way() -> Steps:
-        yield tasks.now_ms() + 1
+        yield brick.clock.now_ms() + 1
 
     class StopWatch:
         def __init__(self) -> None:
@@ -34,7 +34,7 @@ def tools(brick: Brick) -> dict[str, Any]:
 
         def time(self) -> int:
             if brick.journal:
-                brick.pace(id(self))
+                brick.clock.pace(id(self))
             return (int(now_ms()) if self._paused_ms is None else self._paused_ms) - self._zero_ms
 
         def pause(self) -> None:
@@ -73,8 +73,8 @@ def tools(brick: Brick) -> dict[str, Any]:
 
 def menu_function(brick: Brick) -> Any:
     def await_buttons(down: bool) -> set[Button]:
-        while bool(pressed := brick.pressed()) != down:
-            brick.pause(PERIOD_MS)
+        while bool(pressed := brick.clock.pressed()) != down:
+            brick.clock.pause(PERIOD_MS)
         return pressed
 
     def hub_menu(*symbols: int | str) -> int | str:
@@ -82,8 +82,8 @@ def menu_function(brick: Brick) -> Any:
         texts = [symbol if isinstance(symbol, str) else str(whole(symbol)) for symbol in symbols]
         require(all(len(symbol) == 1 for symbol in symbols if isinstance(symbol, str)))
         brick.tasks.require_blocking()
-        stop_buttons, choice = brick.stop_buttons, 0
-        brick.stop_buttons = stop_buttons if stop_buttons == {Button.BLUETOOTH} else set()
+        stop_buttons, choice = brick.clock.stop_buttons, 0
+        brick.clock.stop_buttons = stop_buttons if stop_buttons == {Button.BLUETOOTH} else set()
         try:
             pressed: set[Button] = set()
             while Button.CENTER not in pressed:
@@ -93,7 +93,7 @@ def menu_function(brick: Brick) -> Any:
                 choice = (choice + (Button.RIGHT in pressed) - (Button.LEFT in pressed)) % len(symbols)
             await_buttons(down=False)
         finally:
-            brick.stop_buttons = stop_buttons
+            brick.clock.stop_buttons = stop_buttons
         return symbols[choice]
 
     return hub_menu
