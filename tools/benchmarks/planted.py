@@ -24,9 +24,10 @@ from posthunt.inputs.levels import LEVELS
 from posthunt.inputs.robot_file import load_robot
 
 # What the verdict must blame, and what `--why` must put first. A line must be the planted one too.
+# The verdict does not tell the wheels from the gyro, so it gets no credit for either.
 CAUSES = {
     "crooked start": ("askew", "start_error_deg"),
-    "wrong wheel": ("wheels", "wheel_error_pct"),
+    "wrong wheel": (None, "wheel_error_pct"),
     "gyro's scale": (None, "gyro_scale_error_pct"),
     "wrong waypoint": ("number", "program"),
     "wrong correct": ("number", "program"),
@@ -80,6 +81,7 @@ def draw(rng: random.Random, cause: str, is_plain: bool) -> tuple[Mission, list[
     start, visit, lever, goal = ({"x_mm": round(stop.real), "y_mm": round(stop.imag)} for stop in stops)
     table = {
         "floor": {"length_mm": 2362, "width_mm": 1143},
+        "time_limit_s": 30,
         "start": start,
         "task": [
             {"name": "visit", "within_mm": 40, **visit},

@@ -75,6 +75,7 @@ SPOILT = {
         "heavy",
     ),
     "short arm": (f"{BY_STEPS}; arm.run_to(40)", LEVER, "8", "did not move the arm far enough for lever"),
+    "drives past": (f"{BY_STEPS}; arm.run_to(90)".replace("200", "260"), LEVER, "7", "60 mm too long"),
     "time": (f"{BY_STEPS}; robot.wait(7000)", "time_limit_s = 10", "", "too little time"),
     "error": ("robot.wait(300); 1 / 0", "", "6", "ZeroDivisionError"),
 }
@@ -85,6 +86,26 @@ def test_the_one_cause_is_named_with_its_line(play, calls, table, line, words):
     troubles = json.loads(play(calls, table, command="sim table.toml --json").stdout)["troubles"]
     (cause,) = (trouble for trouble in troubles if trouble["role"] == "cause")
     assert cause is troubles[0] and cause["line"] == line and words in cause["what"]
+
+
+@pytest.mark.parametrize(
+    ("calls", "table", "level", "blames", "line"),
+    [
+        (BY_STEPS, BOX, "", "obstacle", "5"),
+        (BY_STEPS, "", "wheel_error_pct = 12", "turns", ""),
+        (
+            "robot.straight(-90); robot.straight(340); robot.turn(90); robot.straight(260)",
+            "",
+            "",
+            "number",
+            "8",
+        ),
+    ],
+    ids=["obstacle", "wheels", "after a ram that was meant"],
+)
+def test_a_plain_pybricks_program_gets_the_same_verdict(play, calls, table, level, blames, line):
+    play(calls, table, level, PYBRICKS, "sim table.toml --json --log run.phlog")
+    assert [(cause.blames, cause.line_and_call()[0]) for cause in causes()] == [(blames, line)]
 
 
 def test_a_crash_that_only_a_crooked_start_led_to_follows_from_it(play):

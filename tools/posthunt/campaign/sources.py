@@ -33,6 +33,7 @@ CURES = {
     "motor_speed_pct": ("slow motors", _SPARE),
     "motor_gain_error_pct": ("one motor is stronger than the other", _SPARE),
     "motor_lag_pct": ("the motors are slow to answer", "Drive more slowly."),
+    "motors_coast": ("the robot rolls on once its motors are let go", "Brake or hold after a move."),
     "friction_duty_pct": ("stiff motors", _SPARE),
     "floor_noise_pct": ("noise in the floor sensor", "Shade it, and set it nearer to the mat."),
     "lighting_error_pct": ("the hall's lighting", "Shade the floor sensor, and set it nearer to the mat."),
@@ -44,7 +45,7 @@ _FAMILIES = (
     ("start_",),
     ("gyro_",),
     ("wheel_", "tread_", "slip_", "backlash_", "grip_"),
-    ("motor_", "battery_", "friction_", "late_calls_", "work_"),
+    ("motor", "battery_", "friction_", "late_calls_", "work_"),
 )
 _PAIRS = {
     "highest_battery_v": "lowest_battery_v",

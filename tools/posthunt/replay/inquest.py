@@ -7,7 +7,7 @@ from posthunt.replay.drift import MM_PER_DEG, Drift
 from posthunt.replay.mishaps import Mishap
 from posthunt.replay.misses import Miss, Misses, holds
 from posthunt.replay.route import Route, drives
-from posthunt.replay.troubles import Trouble
+from posthunt.replay.troubles import Trouble, foul_in_words
 from posthunt.replay.words import line_in_words, move_in_words
 from posthunt.replay.wrong_number import wrong_number
 from posthunt.runlog.layout import Event
@@ -71,10 +71,13 @@ class Inquest:
                 self._of_arm(miss) if miss.is_arms else self._of_miss(miss, misses[index + 1 :]),
             )
         forbidden_s = [task.time_s for task in truth.tasks if not task.met]
-        forbidden_s += [foul.time_s for foul in truth.events[Event.FOUL]]
         for mishap in self._mishaps:
             if mishap.touch and mishap.touch.time_s in forbidden_s:
                 yield mishap.touch.time_s, self._of_mishap(mishap)
+        for foul in truth.events[Event.FOUL]:
+            move, gist = self._route.driving_at(foul.time_s), "made a foul"
+            text = f"{move_in_words(move)} {gist}: {foul_in_words(self._log, foul)}."
+            yield foul.time_s, Cause(Trouble(foul.time_s, text, "foul", move, gist), False)
         for time_s, _ in truth.events[Event.LEFT_ARENA]:
             move, gist = self._route.driving_at(time_s), "drove off the edge of the floor"
             yield time_s, Cause(Trouble(time_s, f"{move_in_words(move)} {gist}.", "edge", move, gist))
@@ -103,7 +106,9 @@ class Inquest:
         # A route into a wall has a wrong number in it. One into anything else may only lack a detour.
         into_wall = crash.touch and crash.touch.kind == "wall"
         came_first = miss.time_s < crash.trouble.time_s and abs(miss.off(miss.meant).mm) < _TRIED_MM
-        return Cause(number) if came_first or (into_wall and number.move) else self._of_mishap(crash)
+        aims_wide = number.move and number.move == crash.trouble.move and number.move.name() == "go_to"
+        is_numbers = came_first or aims_wide or (into_wall and number.move)
+        return Cause(number) if is_numbers else self._of_mishap(crash)
 
     def _crash_before(self, miss: Miss) -> Mishap | None:
         """The first drive of its launch to be cut short, unless a task met in between shows a recovery."""

@@ -12,12 +12,13 @@ from posthunt.runlog.model import Move, RunLog, Truth
 
 _FAR_MM, _FAR_DEG = 50, 10
 _STUCK_S = 3
+_JUST_S = 1  # between a touch and what comes of it
 _STRAIGHT_DEG = 5  # in one sample
 _SQUARE_ON = 0.87  # the cosine of 30°
 _SETBACKS = {
     "contact": "was stopped by something in its way",
     "timed_out": "ran out of time before it got there",
-    "lost": "could not find its line or wall",
+    "lost": "could not find or keep to its line or wall",
     "stalled": "stalled before it got there",
     "stuck": "could not move at all",
     "still_lit": "found the post still lit",
@@ -39,21 +40,22 @@ def find_mishaps(route: Route) -> list[Mishap]:
     found = [*_touches(route, log.truth), *_far_beliefs(route)] if log.truth else []
     told = {mishap.trouble.move for mishap in found if mishap.cuts_short}
     for move in log.moves:
-        if is_cut_short(log, move) and move not in told:
-            end_s = log.move_end_s(move)
-            held = [
-                t.thing for t in (log.truth.touches if log.truth else []) if t.time_s < move.time_s < t.end_s
-            ]
-            gist = (
-                f"was stopped by {held[0]}" if held and move.outcome == "contact" else _SETBACKS[move.outcome]
-            )
-            text = f"{move_in_words(move)} {gist}."
-            trouble = Trouble(end_s, text, move=move, gist=gist)
+        if _is_cut_short(log, move) and move not in told:
+            gist = _setback(log, move)
+            time_s = log.move_end_s(move) if move.outcome else move.time_s + _STUCK_S
+            trouble = Trouble(time_s, f"{move_in_words(move)} {gist}.", move=move, gist=gist)
             found.append(Mishap(trouble, None, True, move.outcome == "contact" and _is_measured(log, move)))
     return sorted(found, key=lambda mishap: mishap.trouble.time_s)
 
 
-def is_cut_short(log: RunLog, move: Move) -> bool:
+def _setback(log: RunLog, move: Move) -> str:
+    """It may have begun against a thing that an earlier move had touched."""
+    touches = log.truth.touches if log.truth and move.outcome == "contact" else []
+    held = [touch.thing for touch in touches if touch.time_s < move.time_s < touch.end_s]
+    return f"was stopped by {held[0]}" if held else _SETBACKS[move.outcome]
+
+
+def _is_cut_short(log: RunLog, move: Move) -> bool:
     if move.outcome:
         return move.outcome in _SETBACKS and not (
             move.outcome == "stalled" and "until_stalled" in move.name()
@@ -79,16 +81,23 @@ def _across(log: RunLog, truth: Truth, touch: Touch) -> complex | None:
 def _is_measured(log: RunLog, move: Move) -> bool:
     """Whether the program takes its place from where that move ends."""
     following = log.moves[log.moves.index(move) + 1 :][:1]
-    return move.name() == "square_on_wall" or any(each.name() in DECLARATIONS for each in following)
+    return move.name() == "square_on_wall" or any(
+        each.name() in DECLARATIONS and log.launch_at(each.time_s) == log.launch_at(move.time_s)
+        for each in following
+    )
 
 
 def _touches(route: Route, truth: Truth) -> Iterator[Mishap]:
+    """A move that meets one thing again and again makes one mishap."""
     log = route.log
     delivered = {target.object for target in truth.scenery.targets}
-    moves = [route.driving_at(touch.time_s) for touch in truth.touches]
-    last_touches = dict(zip(moves, truth.touches, strict=True))
-    for touch, move in zip(truth.touches, moves, strict=True):
-        cuts_short = move is not None and last_touches[move] is touch and is_cut_short(log, move)
+    touches: dict[tuple[Move | None, str], Touch] = {}
+    for touch in truth.touches:
+        key = route.driving_at(touch.time_s), touch.thing
+        touches[key] = touches.get(key, touch)._replace(end_s=touch.end_s)
+    for (move, _), touch in touches.items():
+        is_stopped = move and move.outcome in ("contact", "") and _is_cut_short(log, move)
+        cuts_short = bool(move and is_stopped and touch.end_s > log.move_end_s(move) - _JUST_S)
         across = _across(log, truth, touch)
         is_meant = bool(across) or (touch.thing in delivered and not cuts_short)
         if move:
@@ -99,10 +108,11 @@ def _touches(route: Route, truth: Truth) -> Iterator[Mishap]:
         if move and move.via:
             place = [*move.via, move.goal[:2]][route.leg_at(move, touch.time_s)]
             text += f", on its way to {pose_in_words(place)}"
-        text += (
-            (", and stopped there." if move and move.outcome else ", and got stuck.") if cuts_short else "."
-        )
-        trouble = Trouble(touch.time_s, text, move=move, gist=gist, place=(touch.x_mm, touch.y_mm))
+        if move and cuts_short:
+            text += ", and stopped there" if move.outcome else ", and got stuck"
+        elif move and not is_meant and move.outcome == "done" and route.falls_short_mm(move) > _FAR_MM / 2:
+            text, cuts_short = f"{text}, and was knocked off its route", True
+        trouble = Trouble(touch.time_s, f"{text}.", move=move, gist=gist, place=(touch.x_mm, touch.y_mm))
         yield Mishap(trouble, touch, cuts_short, is_meant, across)
 
 
@@ -110,7 +120,7 @@ def _meets_a_task(log: RunLog, truth: Truth, move: Move, touch: Touch) -> bool:
     """As when it pushes a model's lever."""
     end_s = min(log.move_end_s(move), touch.end_s)
     return any(
-        task.met and task.time_s > move.time_s and abs(task.time_s - end_s) < 1 for task in truth.tasks
+        task.met and task.time_s > move.time_s and abs(task.time_s - end_s) < _JUST_S for task in truth.tasks
     )
 
 

@@ -6,11 +6,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from posthunt.replay.drift import Drift, Gap
-from posthunt.replay.route import Route, drives, vector
+from posthunt.replay.route import Route, drives
 from posthunt.runlog.match import TaskResult
 from posthunt.runlog.model import Move, Truth
 from posthunt.runlog.origins import Pose
 from posthunt.runlog.scenery import Goal, Target
+
+_ARMS_MOVE_S = 2
 
 
 class Miss(NamedTuple):
@@ -64,26 +66,30 @@ class Misses:
         return sorted(found, key=lambda miss: miss.time_s)
 
     def _end_of(self, move: Move) -> Pose:
-        """Where it was asked to end, even if something stopped it."""
+        """Where it was asked to end, even if something was in its way; or else where it chose to."""
         meant, believed = self._drift.meant[move.last_sample], self._route.path[move.last_sample]
-        places = self._route.places(move)
-        is_blocked = (
-            places
-            and move.outcome in ("contact", "timed_out", "")
-            and abs(vector(meant) - vector(believed)) < 1
-        )
-        return Pose(*places[-1], meant.heading_deg) if is_blocked else meant
+        places, has_rammed = self._route.places(move), math.dist(meant[:2], believed[:2]) > 1
+        is_asked = places and not has_rammed and move.outcome in ("done", "contact", "timed_out", "")
+        return Pose(*places[-1], meant.heading_deg) if is_asked else meant
 
     def _of_place(self, task: TaskResult, target: Target) -> Miss:
         log = self._log
         ends = [(log.move_end_s(move), pose) for move, pose in self.ends.items()]
-        time_s, meant = min([*ends, *self._passes(target)], key=lambda each: tolerances(target, each[1]))
+        passes = [each for each in self._passes(target) if not target.motor or self._may_work_an_arm(each[0])]
+        time_s, meant = min(
+            [(0, self._drift.meant[0]), *ends, *passes], key=lambda each: tolerances(target, each[1])
+        )
         free = {move: pose for move, pose in self.ends.items() if not self.is_at_a_task(pose, but=target)}
         stop = min(free, key=lambda move: round(tolerances(target, free[move]) * 2), default=None)
         is_arms = bool(target.motor) and any(
             holds(target, self._truth.poses[m.last_sample]) for m in log.moves
         )
         return Miss(task.name, target, time_s, meant, stop, free[stop] if stop else meant, is_arms)
+
+    def _may_work_an_arm(self, time_s: float) -> bool:
+        """As it drives on."""
+        begun = (move for move in self._log.moves if move.outcome == "moving" and move.is_attachments())
+        return any(0 <= time_s - move.time_s < _ARMS_MOVE_S for move in begun)
 
     def is_at_a_task(self, pose: Pose, but: Goal | None = None) -> bool:
         return any(holds(place, pose) for place in self.places if place is not but)

@@ -59,6 +59,10 @@ class Route:
     def length_mm(self, move: Move) -> float:
         return sum(math.dist(start[:2], end[:2]) for start, end in pairwise(self.believed(move)))
 
+    def falls_short_mm(self, move: Move) -> float:
+        """Of its goal, by its own belief."""
+        return sum(math.dist(goal, self.path[move.last_sample][:2]) for goal in self.places(move)[-1:])
+
     def asked(self, move: Move) -> list[Place]:
         """Empty for a move that names no place. The belief stands in for an arc's shape."""
         places = self.places(move)
