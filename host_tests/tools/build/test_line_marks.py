@@ -33,6 +33,10 @@ CASES = {
     "a still helper": (USE + "def angle():\n    return abs(-9)\nrobot.turn(angle())", ["4"]),
     "a compound first": ("# start\ntry:\n    " + USE + "    robot.turn(1)\nfinally:\n    pass", ["4"]),
     "no line to share": ("try:\n    " + USE + "    robot.turn(1)\nfinally:\n    pass", ["3"]),
+    "a long mission": (
+        USE + "def go():\n" + "    robot.turn(1)\n" * 20 + "    if robot.turn(2): pass\ngo()",
+        [str(line) for line in range(3, 24)],
+    ),
     "a helper": (
         USE + "from helper import hop\nhop(robot)\nrobot.turn(2)\nhop(robot)",
         ["3 via helper.py:2", "4", "5 via helper.py:2"],

@@ -1,6 +1,7 @@
 """The modules of the firmware that differ from robot to robot."""
 
 import json
+import re
 from textwrap import wrap
 from typing import Any
 
@@ -9,6 +10,12 @@ from posthunt.inputs.settings import RobotSpec
 
 TICK_MS = 4
 _WITH_NO_HUNT = {MENU_MODULE: WORKSHOP_MODULE, "lib.senses.infrared": "lib.senses.no_infrared"}
+# Where room is short, a module is left out if the robot lacks its part. `Rover` names that part first.
+_NEEDS = {
+    "lib.mission.nearness": "front_sonar",
+    "lib.mission.square_on_line": "second_floor",
+    "lib.post_motions": "front_sonar",
+}
 # What a log must hold of the settings, to be read with no robot file.
 _LOGGED = """robot order time_limit_s tread_mm left_wheel_mm right_wheel_mm ticks_per_turn width_mm nose_mm
 tail_mm front_sonar_ahead_mm left_sonar_left_mm sonar_range_mm line_pct arena_length_mm arena_width_mm
@@ -22,6 +29,9 @@ def supplied_source(robot: RobotSpec, module: str) -> str | None:
         return config_source(robot)
     if module in _WITH_NO_HUNT and not robot.profile.hunts:
         return (firmware_root() / path_of(_WITH_NO_HUNT[module])).read_text(encoding="utf-8")
+    if module in _NEEDS and robot.profile.joins_firmware and not getattr(robot.ports, _NEEDS[module]):
+        source = (firmware_root() / path_of(module)).read_text(encoding="utf-8")
+        return "".join(f"{name} = None\n" for name in re.findall(r"^def ([a-z]\w*)", source, re.MULTILINE))
     return None
 
 

@@ -1,14 +1,14 @@
 """Joins the firmware's modules into one, for a hub with little room.
 
 Each compiled module carries its own copy of every name that it uses, which is a sixth of a build. The joined
-module has the same code, less the imports between its parts. Its functions and variables get short names,
-which saves a tenth more. Of two classes with the same name, the later one gets a number.
+module has the same code, less the imports between its parts. Most of its global names become short ones.
+Of two that stay and are the same, the later one gets a number.
 """
 
 import ast
 import builtins
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from functools import cache
 from itertools import count
 from typing import Any
@@ -17,11 +17,11 @@ from posthunt.build.edits import with_imports_changed
 from posthunt.build.firmware import CONFIG_MODULE, path_of
 from posthunt.build.memory import remembered
 from posthunt.build.module import MAIN, Module, Tree, compiled_statements, name_of
-from posthunt.build.shortening import commonest_names_first, shorten_members, shorten_parameters
+from posthunt.build.shortening import commonest_names_first, shorten
 
 JOINED = "posthunt_firmware"
 
-_FOR_TEAMS = re.compile(r"lib\.\w+|lib\.mission\.attachment")  # who may give any argument by its name
+_FOR_TEAMS = ("lib.rover", "lib.mission.attachment")
 _HEADING = '''"""The firmware's modules, which `posthunt build` has joined to save room."""
 
 from micropython import const
@@ -47,7 +47,7 @@ def with_firmware_joined(tree: Tree) -> Tree:
     sources = tuple((name_of(path), module.text) for path, module in tree.items() if path not in outside)
     if not sources:
         return tree
-    joined = join(sources)
+    joined = join(sources, _names_wanted(outside, dict(sources)))
 
     def turn(line: ast.ImportFrom) -> ast.ImportFrom | None:
         if (part := joined.parts.get(line.module or "")) is None:
@@ -62,10 +62,40 @@ def with_firmware_joined(tree: Tree) -> Tree:
 
 
 @cache
-def join(sources: tuple[tuple[str, str], ...]) -> Module:
-    """Each source is a module's name and text."""
-    text, parts = remembered(sources, lambda: _Joiner(dict(sources)).join())
+def join(sources: tuple[tuple[str, str], ...], wanted: frozenset[str]) -> Module:
+    """Each source is a module's name and text. `wanted` has the names that outside code may use."""
+    text, parts = remembered((sources, sorted(wanted)), lambda: _Joiner(dict(sources)).join(wanted))
     return Module(path_of(JOINED), text, parts=parts)
+
+
+def _names_wanted(outside: Tree, sources: Mapping[str, str]) -> frozenset[str]:
+    """All of `Rover`, used or not, so that nearly every program gets the same firmware."""
+    names: set[str] = set()
+    for node in (node for name in _FOR_TEAMS if name in sources for node in _public_nodes(sources[name])):
+        names.add(getattr(node, "name", None) or getattr(node, "arg", ""))
+    for path, module in outside.items():
+        for node in ast.walk(module.syntax):
+            match node:
+                case ast.Attribute(attr=name) | ast.keyword(arg=str(name)) | ast.alias(name=name):
+                    names.add(name)
+                case ast.Name(id=name) if path == path_of(CONFIG_MODULE):
+                    names.add(name)
+                case ast.ImportFrom(module=str(name), names=[ast.alias(name="*")]) if name in sources:
+                    names |= _words_in(sources[name])
+    return frozenset(names & set().union(*map(_words_in, sources.values())))
+
+
+@cache
+def _public_nodes(source: str) -> list[ast.AST]:
+    """Its classes' public methods, and their parameters."""
+    classes = [node for node in ast.parse(source).body if isinstance(node, ast.ClassDef)]
+    methods = [node for each in classes for node in each.body if isinstance(node, ast.FunctionDef)]
+    return [node for each in methods if each.name[0] != "_" for node in (each, *each.args.args)]
+
+
+@cache
+def _words_in(source: str) -> set[str]:
+    return set(re.findall(r"\w+", source))
 
 
 class _Joiner:
@@ -78,16 +108,12 @@ class _Joiner:
         for name in modules:
             self._name_globals(name)
 
-    def join(self) -> tuple[str, dict[str, dict[str, str]]]:
+    def join(self, wanted: Set[str]) -> tuple[str, dict[str, dict[str, str]]]:
         parts = {name: _Renamer(self, self._globals[name]).visit(self._modules[name]) for name in self._order}
-        whole = ast.Module([line for part in parts.values() for line in part.body], [])
-        shorten_members(whole)
-        keywords = {node.arg for node in ast.walk(whole) if isinstance(node, ast.keyword) and node.arg}
-        for name, part in parts.items():
-            if not _FOR_TEAMS.fullmatch(name):
-                shorten_parameters(part.body, keywords)
+        joined_names = {part[name] for part in self._globals.values() for name in wanted & part.keys()}
+        shorten(parts, wanted | joined_names)
         texts = [f"# {name}\n{ast.unparse(part)}\n" for name, part in parts.items()]
-        return "\n\n".join([_HEADING, commonest_names_first(whole), *texts]), self._globals
+        return "\n\n".join([_HEADING, commonest_names_first(parts), *texts]), self._globals
 
     def imported_by(self, node: ast.AST) -> dict[str, str] | None:
         """The names that an import between joined modules gives. None for any other node."""
@@ -123,7 +149,9 @@ class _Joiner:
 
 
 def _may_be_short(binder: ast.AST, module: ast.Module) -> bool:
-    """A class's name is shown in errors, and a `const` whose name begins with _ cannot be imported."""
+    """Not a class that a team sees in errors, nor a `const`, which the compiler treats by its name."""
+    if isinstance(binder, ast.ClassDef):
+        return not binder.bases and binder.name not in ("Rover", "Attachment")
     return isinstance(binder, ast.FunctionDef | ast.Name) and not any(
         binder in getattr(line, "targets", ()) and "const(" in ast.unparse(line) for line in module.body
     )

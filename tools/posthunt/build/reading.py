@@ -68,6 +68,9 @@ class TeamsCode:
             node = self._parents[node]
         return self._files[node]
 
+    def scope_of(self, node: ast.AST) -> ast.AST:
+        return next(self._scopes_round(node))
+
     def parent(self, node: ast.AST) -> ast.AST:
         return self._parents[node]
 
