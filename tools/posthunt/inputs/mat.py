@@ -4,7 +4,6 @@ import warnings
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageOps
 
 from posthunt.errors import BadInput
@@ -55,7 +54,7 @@ def _decode(path: Path, _changed_ns: int) -> Image.Image:
             raise _too_many_pixels()
         picture = ImageOps.exif_transpose(file)
     if picture.mode == "I;16":  # convert() would clip these greys, not scale them
-        picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+        picture = picture.point(lambda grey: grey / 256).convert("L")
     picture = picture.convert("RGBA")
     picture.thumbnail((_KEPT_PIXELS, _KEPT_PIXELS))
     return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")

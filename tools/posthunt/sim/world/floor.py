@@ -4,10 +4,9 @@ import colorsys
 import math
 import random
 from functools import cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageColor
 
 from posthunt.inputs.arena import Arena
@@ -19,8 +18,9 @@ from posthunt.sim.world.chassis import Chassis, Mount
 from posthunt.sim.world.truth import Truth
 
 _CELL_MM = 100  # the patches and pieces of line that come near each square of this size are listed once
-_DISC = np.hypot(*np.meshgrid(*2 * [np.arange(12) - 5.5])).ravel() <= 6  # the round spot, in 12 × 12 samples
-_PCT_OF_DISC = _DISC / _DISC.sum() * 100 / 255
+# The round spot, in 12 × 12 samples. Importing NumPy for it would slow the start of every run.
+_DISC = [math.hypot(row - 5.5, column - 5.5) <= 6 for row in range(12) for column in range(12)]
+_PCT_PER_LEVEL = 100 / 255 / sum(_DISC)
 _HUES = ((25, "red"), (80, "yellow"), (170, "green"), (270, "blue"), (320, None), (361, "red"))  # up to each
 
 Segment = tuple[Point, Point]
@@ -125,8 +125,8 @@ class Surface:
             min(x_mm - least_x + radius_mm, length_mm) / length_mm * mat.width,
             min(y_mm - least_y + radius_mm, width_mm) / width_mm * mat.height,
         )
-        samples = np.frombuffer(mat.resize((12, 12), Image.Resampling.BOX, spot).tobytes(), np.uint8)
-        red, green, blue = (_PCT_OF_DISC @ samples.reshape(-1, 3)).tolist()
+        samples = mat.resize((12, 12), Image.Resampling.BOX, spot).tobytes()
+        red, green, blue = (_PCT_PER_LEVEL * sum(compress(samples[band::3], _DISC)) for band in range(3))
         return red, green, blue
 
 
