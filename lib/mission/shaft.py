@@ -67,7 +67,9 @@ class Shaft:
         self.angle_deg += self._rolled_deg
         if self._move is None and self.goal_deg is None:
             return
-        self._servo.model.update(1000 * self._rolled_deg, dt_ms)
+        # More than it can turn in a frame comes of a pause, and would overflow the model.
+        most_deg = 2 * _TOP_DEG_S * dt_ms // 1000
+        self._servo.model.update(1000 * max(min(self._rolled_deg, most_deg), -most_deg), dt_ms)
         if self._move is not None:
             try:
                 next(self._move)
