@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from hw.config import Settings
+    from lib.robot_settings import Settings
 
 _ENODEV = const(19)
 _SCREEN_COLUMNS = const(22)

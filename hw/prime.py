@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from hw.config import Settings
+    from lib.robot_settings import Settings
 
 _ENODEV = const(19)
 _NO_ECHO_MM = const(2000)

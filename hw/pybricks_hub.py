@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    from hw.config import Settings
     from lib.hints import Work
+    from lib.robot_settings import Settings
 
 _STEADY_MS = const(250)  # Pybricks gives a silent sensor up after 300 ms, and only then can it block
 _DETECT_MS = const(300)  # for 200 ms after a sensor is back, its port still gives the old value

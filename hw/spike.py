@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from hw.config import Settings
+    from lib.robot_settings import Settings
 
 _SETTLE_MS = const(100)  # a change of mode returns at once, but takes effect later
 _ENODEV = const(19)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from hw.config import Settings
+    from lib.robot_settings import Settings
 
 _COLLECT_BYTES = const(100000)  # the heap has 8 MB, and sweeping a full one would take seconds
 _TICKS_PER_TURN = const(585)  # of the kit's motors

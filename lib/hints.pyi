@@ -3,8 +3,8 @@
 from collections.abc import Callable, Generator, Iterator
 from typing import Any, Protocol, TypeAlias
 
-from hw.config import Settings as _Settings
 from lib.position.odometry import Snapshot
+from lib.robot_settings import Settings as _Settings
 
 Settings: TypeAlias = type[_Settings]
 

@@ -1,16 +1,18 @@
-"""Rewrites the tables in the docs from the settings' own definitions. Run it after changing one."""
+"""Rewrites the docs' tables and lib/robot_settings.py from the settings' definitions."""
 
 import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from posthunt.build.config import settings_source
 from posthunt.hubs.profiles import PROFILES
 from posthunt.inputs.levels import LEVELS
 from posthunt.inputs.robot_file import bounds_of, load_robot
 from posthunt.inputs.settings import PART_KINDS
 from posthunt.inputs.toml_file import Table
 
+SETTINGS = Path(__file__).resolve().parents[1] / "lib" / "robot_settings.py"
 PAGES = [Path(__file__).resolve().parents[1] / "docs" / name for name in ("robot-file.md", "levels.md")]
 
 
@@ -50,6 +52,14 @@ def with_current_tables(page: str) -> str:
     )
 
 
+def settings_class() -> str:
+    heading = (
+        '"""The settings as the type checker sees them. tools/settings_tables.py writes it, for `spike`."""'
+    )
+    return f"{heading}\n\n\n{settings_source(load_robot('spike'))}"
+
+
 if __name__ == "__main__":
+    SETTINGS.write_text(settings_class(), encoding="utf-8")
     for page in PAGES:
         page.write_text(with_current_tables(page.read_text(encoding="utf-8")), encoding="utf-8")

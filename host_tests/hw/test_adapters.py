@@ -8,7 +8,6 @@ import pytest
 from pytest import approx
 
 from host_tests.tools.sim.bench import ROBOTS, at, post
-from posthunt.build.config import config_source
 from posthunt.build.firmware import firmware_root
 from posthunt.hubs.profiles import PROFILES
 from posthunt.inputs.arena import Arena
@@ -47,13 +46,6 @@ def boot(name, *posts, robot=None, level="ideal", console=None):
 def is_still(world):
     world.advance(1000)
     return all(abs(wheel.speed_mm_s) < 1 for wheel in world.wheels.values())
-
-
-def test_the_committed_config_is_the_one_that_build_writes_for_spike():
-    """To renew it: `posthunt build --robot spike --out build`, then copy build/hw/config.py."""
-    assert (firmware_root() / "hw" / "config.py").read_text(encoding="utf-8") == config_source(
-        ROBOTS["spike"]
-    )
 
 
 @every_hub

@@ -4,13 +4,14 @@ import re
 
 from posthunt.inputs.levels import Level
 from posthunt.inputs.robot_file import load_robot
-from settings_tables import PAGES, with_current_tables
+from settings_tables import PAGES, SETTINGS, settings_class, with_current_tables
 
 TEXT = "".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
 def test_the_tables_are_current():
     assert with_current_tables(TEXT) == TEXT, "run: python tools/settings_tables.py"
+    assert SETTINGS.read_text(encoding="utf-8") == settings_class(), "run: python tools/settings_tables.py"
 
 
 def test_every_setting_has_a_row():

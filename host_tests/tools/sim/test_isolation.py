@@ -36,6 +36,7 @@ def imports(node):
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_run_one_way_and_only_the_adapters_know_a_vendor(layer):
     files = [ROOT / layer] if layer == "main.py" else list((ROOT / layer).rglob("*.py"))
+    files = [file for file in files if file != ROOT / "hw" / "config.py"]  # a build writes its own
     found = {file.name: imports(ast.parse(file.read_bytes())) for file in files}
     assert any(found.values())
     assert {

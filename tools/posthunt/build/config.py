@@ -37,12 +37,12 @@ def supplied_source(robot: RobotSpec, module: str) -> str | None:
 
 def config_source(robot: RobotSpec) -> str:
     """The text of hw/config.py for this robot."""
+    heading = '"""Names the hub\'s adapter and holds the settings. `posthunt build` writes it anew."""'
+    return f"{heading}\n\nfrom hw.{robot.hub} import Hub as Hub\n\n\n{settings_source(robot)}"
+
+
+def settings_source(robot: RobotSpec) -> str:
     lines = [
-        '"""Names the hub\'s adapter and holds the settings. `posthunt build` writes it anew."""',
-        "",
-        f"from hw.{robot.hub} import Hub as Hub",
-        "",
-        "",
         "class Settings:",
         f"    robot = {_literal(robot.extends)}",
         f"    highest_number = {robot.highest_number}",
