@@ -8,10 +8,12 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from host_tests.editors import Pyright, from_jedi
 from posthunt.build.firmware import firmware_root
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -87,3 +89,24 @@ def test_it_works_outside_the_checkout(source, wheel, clone, tmp_path):
 def test_inside_a_checkout_that_checkouts_firmware_is_used(clone, monkeypatch):
     monkeypatch.chdir(clone / "modes")
     assert firmware_root() == clone
+
+
+def test_a_new_teams_folder_passes_its_tests_and_editors_know_the_robot(wheel, tmp_path):
+    posthunt = install(wheel, tmp_path / "environment")
+    python, team = shutil.which("python", path=Path(posthunt).parent), tmp_path / "our team"
+    run(posthunt, "new", team, cwd=tmp_path)
+    assert "2 passed" in run(python, "-m", "pytest", cwd=team)
+
+    from lib.mission.attachment import Attachment
+    from lib.rover import Rover
+
+    with closing(Pyright(team, python)) as pyright:
+        assert pyright.problems(team / "main.py") == pyright.problems(team / "test_missions.py") == []
+        for owner, typed in ((Rover, "robot."), (Attachment, "robot.motor('arm').")):
+            helps = {name: call.__doc__ for name, call in vars(owner).items() if not name.startswith("_")}
+            assert [name for name, text in helps.items() if not text] == []
+            text = (team / "main.py").read_text() + f"def third():\n    {typed}"
+            for complete in (from_jedi, pyright.completions):
+                offered = complete(team / f"{owner.__name__}.py", text)
+                assert offered.keys() == helps.keys()
+                assert all(helps[name].split("\n")[0] in offered[name] for name in helps)

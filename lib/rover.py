@@ -71,6 +71,7 @@ class Rover:
         return self._session.tick().pose.now()
 
     def heading_deg(self) -> float:
+        """Clockwise, and not wrapped: two turns read 720."""
         return self._session.tick().pose.now()[2]
 
     def distance_mm(self) -> float:
@@ -93,6 +94,7 @@ class Rover:
         self._session.declare("correct", x_mm, y_mm, heading_deg)
 
     def reset_distance(self) -> None:
+        """Makes `distance_mm` count from here."""
         self._session.tick().pose.reset_distance()
 
     # Motions. Each ends at rest and returns why: "done", "contact", "until", "timed_out", or as it says.
@@ -106,7 +108,7 @@ class Rover:
         timeout_ms: int = 0,
         until: "Until" = None,
     ) -> str:
-        """Back if negative. Forward with `near_mm`, stops when the front sonar is that near to something."""
+        """Drives straight, back if negative. Forward with `near_mm`, stops that near to something."""
         check("distance_mm", distance_mm, -FURTHEST_MM, FURTHEST_MM)
         check("near_mm", near_mm, 0, self._settings.sonar_range_mm - 1)  # the range itself is no echo
         course = self._course(power_pct, speed_mm_s)
@@ -119,7 +121,7 @@ class Rover:
     def turn(
         self, angle_deg: float, speed_deg_s: float = 0, timeout_ms: int = 0, until: "Until" = None
     ) -> str:
-        """On the spot, clockwise if positive."""
+        """Turns on the spot, clockwise if positive."""
         check("angle_deg", angle_deg, -MOST_DEG, MOST_DEG)
         course = self._turning_course(speed_deg_s)
         call = "turn", (angle_deg,), course.end.moved(0, angle_deg).pose()
@@ -128,7 +130,7 @@ class Rover:
     def turn_to(
         self, heading_deg: float, speed_deg_s: float = 0, timeout_ms: int = 0, until: "Until" = None
     ) -> str:
-        """On the spot, the shorter way."""
+        """Turns on the spot to that heading, the shorter way."""
         check("heading_deg", heading_deg, -MOST_DEG, MOST_DEG)
         course = self._turning_course(speed_deg_s)
         angle_deg = wrap_deg(heading_deg - course.end.heading_deg)
@@ -268,6 +270,7 @@ class Rover:
         return sonar.distance_mm if sonar.distance_mm < sonar.range_mm else None
 
     def on_line(self) -> bool:
+        """True if a floor sensor is over a line."""
         if "second_floor" in self._settings.ports:
             self._session.use("second_floor")
         return self._session.use("floor").on_line
@@ -307,6 +310,7 @@ class Rover:
         self._session.live().hub.light(colour or "black")
 
     def battery_mv(self) -> int:
+        """The battery's voltage."""
         return self._session.tick().hub.battery_mv()
 
     def wait_for_button(self) -> str:
@@ -318,6 +322,7 @@ class Rover:
         return self._session.tick().hub.clock_ms() - self._session.started_ms
 
     def wait(self, duration_ms: int) -> None:
+        """Lets that time pass. An arm that is moving goes on, and so does `drive`."""
         check("duration_ms", duration_ms, 0, LONGEST_MS)
         session = self._session
         clock_ms = session.may_move().hub.clock_ms

@@ -10,7 +10,7 @@ from posthunt.build.firmware import firmware_root, path_of
 from posthunt.inputs.settings import RobotSpec
 
 HEADING = "# For your editor. `posthunt new .` writes it anew, and no hub needs it.\n"
-_FOR_TEAMS = ("lib.rover", "lib.geometry")
+_FOR_TEAMS = ("lib.rover", "lib.geometry", "lib.device")
 _TYPES = {
     "Any": "from typing import Any",
     "Self": "from typing import Self",
@@ -21,6 +21,7 @@ _TYPES = {
 
 def stub_files(robot: RobotSpec) -> dict[str, str]:
     stubs = {f"{path_of(name)}i": _stub(name) for name in _FOR_TEAMS}
+    stubs["lib/compat.pyi"] = ast.unparse(_syntax("lib.compat")) + "\n"
     return {path: HEADING + text for path, text in (stubs | {"hw/config.pyi": _settings(robot)}).items()}
 
 
@@ -49,7 +50,7 @@ def _outline(node: Any) -> Any:
     """With its help, and without its workings or its defaults' names."""
     body: list[ast.stmt] = node.body[:1] if ast.get_docstring(node) else []
     if isinstance(node, ast.ClassDef):
-        node.bases = []
+        node.bases = [base for base in node.bases if ast.unparse(base) in vars(builtins)]
         body += [_outline(each) for each in node.body if _is_public(each)]
     else:
         node.args.defaults = [
