@@ -87,7 +87,7 @@ def crowded(table: Arena) -> Arena:
         return [{"x_mm": 500 + 20 * index, "y_mm": y_mm, **size} for index in range(9 * many)]
 
     tasks = [
-        Task(name=str(place), x_mm=place["x_mm"], y_mm=place["y_mm"], within_mm=20)
+        Task(name=f"visit {place['x_mm']}", x_mm=place["x_mm"], y_mm=place["y_mm"], within_mm=20)
         for place in row(len(table.task), 730)
     ]
     return table.model_copy(

@@ -26,6 +26,7 @@ class Judge:
         self._bounds = arena.bounds_mm(contest)
         self._pressed: set[int] = set()
         self._touches = Touches()
+        self._has_tasks = bool(arena.task)
         self._tasks = Tasks(arena.task, things, chassis, angle_of)
 
         self.limit_ms = round(1000 * (arena.time_limit_s or contest.time_limit_s))
@@ -52,15 +53,16 @@ class Judge:
         inside = least_x <= chassis.x_mm <= most_x and least_y <= chassis.y_mm <= most_y
         if not inside and self.left_arena_ms is None:
             self.left_arena_ms = self.since_start_ms(now_ms)
-        if self._arena.task and self.since_start_ms(now_ms) <= self.limit_ms:
+        if self._has_tasks and self.since_start_ms(now_ms) <= self.limit_ms:
             self._tasks.watch(now_ms)
-        if chassis.contact.sliding:
+        contact = chassis.contact
+        if contact.sliding:
             self._tasks.follow_objects(now_ms)
-        if chassis.contact.touches or self._pressed or self._touches.ongoing:
-            self._touches.watch(now_ms, chassis.contact.touches)
+        if contact.touches or self._pressed or self._touches.ongoing:
+            self._touches.watch(now_ms, contact.touches)
             pressed = {
                 post.number
-                for touch in chassis.contact.touches
+                for touch in contact.touches
                 if (post := touch.post)
                 and abs((touch.side_deg - post.facing_deg + 180) % 360 - 180) <= self._contest.switch_deg
             }

@@ -12,7 +12,6 @@ from posthunt.sim.world.motors import Wheel
 from posthunt.sim.world.truth import Truth
 
 Mount = tuple[float, float, float]  # mm ahead of the axle, mm to its right, degrees clockwise
-_NEAR_MM = 80  # more than the fastest robot that a file can describe goes in a step
 _LONGEST_STRIDE_MM = 3  # in one step, near things: the thinnest could be jumped at half as much again
 
 
@@ -40,6 +39,7 @@ class Chassis:
         self._slipping = [False, False]
         # No part of the robot has gone further than this, so what was far away needs no new look for a while.
         self.travel_mm = 0.0
+        self._corner_mm_s = 0.0  # nor faster than this, in the last step
         x_mm, y_mm, heading_deg = truth.start
         self.heading_rad = math.radians(heading_deg)
         self.x_mm, self.y_mm = self.contact.nearest_free_place(x_mm, y_mm, self.heading_rad)
@@ -92,23 +92,25 @@ class Chassis:
         )
 
     def step(self, dt_ms: float) -> None:
-        contact, dt_s = self.contact, dt_ms / 1000
+        contact, left, right, dt_s = self.contact, self.left, self.right, dt_ms / 1000
         if self.travel_mm >= contact.clear_until_mm and not self.in_hand_ms:
             contact.survey(self.x_mm, self.y_mm, self.heading_rad, self.travel_mm)
-        is_near = contact.sliding or self.travel_mm + _NEAR_MM > contact.clear_until_mm
-        if is_near and dt_s * self._fastest_mm_s() > _LONGEST_STRIDE_MM:
+        stride_mm = dt_s * self._corner_mm_s
+        if dt_s * contact.sliding_mm_s > _LONGEST_STRIDE_MM or (
+            stride_mm > _LONGEST_STRIDE_MM and self.travel_mm + stride_mm > contact.clear_until_mm
+        ):
             self.step(dt_ms / 2)
             self.step(dt_ms / 2)
             return
         follow = 1 - math.exp(-dt_ms / self._lag_ms)
         self._unsettled = False
         before_rad = self.heading_rad
-        charge = 1 - self._sag_per_pct * (abs(self.left.duty_pct) + abs(self.right.duty_pct))
+        charge = 1 - self._sag_per_pct * (abs(left.duty_pct) + abs(right.duty_pct))
         if (contact.touches or contact.sliding) and not self.in_hand_ms:
             left_mm, right_mm, aside_mm = self._push(dt_s, follow, charge)
         else:
-            self._slipping = [False, False]
-            left_mm, right_mm = self.left.run(dt_s, follow, charge), self.right.run(dt_s, follow, charge)
+            self._slipping[0] = self._slipping[1] = False
+            left_mm, right_mm = left.run(dt_s, follow, charge), right.run(dt_s, follow, charge)
             aside_mm = 0.0
             if self.in_hand_ms:
                 left_mm = right_mm = 0.0
@@ -131,12 +133,9 @@ class Chassis:
             self.clockwise_rad += turned_rad
         else:
             self.anticlockwise_rad -= turned_rad
-        self.travel_mm += abs(along_mm) + abs(aside_mm) + abs(turned_rad) * self.swing_mm
-
-    def _fastest_mm_s(self) -> float:
-        """Of any corner of the robot, or of an object."""
-        along_mm_s = abs(self.left.ground_mm_s + self.right.ground_mm_s) / 2
-        return max(along_mm_s + abs(self.turn_rad_s) * self.swing_mm, self.contact.sliding_mm_s)
+        stride_mm = abs(along_mm) + abs(aside_mm) + abs(turned_rad) * self.swing_mm
+        self.travel_mm += stride_mm
+        self._corner_mm_s = stride_mm / dt_s
 
     def _fly(self, dt_ms: float) -> None:
         """Gently at first and at last, as an arm moves."""
