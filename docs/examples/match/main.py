@@ -15,6 +15,7 @@ def quay() -> None:
 def crane() -> None:
     robot.reset(200, 520, 0)
     robot.follow_line(920)
+    robot.correct(y_mm=520)  # the edge of the line, however crookedly it was set down
     robot.go_to(1150, 520)
     arm.run_to(85)
     arm.run_to(0)
