@@ -36,7 +36,7 @@ def stacks_of(strategy=None, program=None):
 @cache
 def missions_stacks():
     """The example's robot and route, on this hub."""
-    folder = firmware_root() / "docs" / "examples" / "mission"
+    folder = firmware_root() / "host_tests" / "released" / "mission"
     example = load_robot(str(folder / "robot.toml")).model_dump()
     tables = {name: example[name] for name in ("drive", "ports", "motors", "body")}
     robot = robot_from({"extends": "spike", **tables}, "the test")

@@ -23,7 +23,7 @@ from posthunt.inputs.robot_file import load_robot
 from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.simulation import Simulation
 
-EXAMPLE = Path(__file__).resolve().parents[2] / "docs/examples/mission"
+EXAMPLE = Path(__file__).resolve().parents[2] / "host_tests/released/mission"
 IN_A_LINE = [(300, 0), (600, 0), (900, 0), (1200, 0)]
 SLALOM = [(350, 150), (700, -150), (1050, 150), (1400, -150), (1750, 150), (2100, 0)]
 SLALOM_MM_S = 300

@@ -188,7 +188,7 @@ def test_each_launch_has_a_start_error_of_its_own():
             "crate was left (49|50) mm from its place, (19|20) mm too far",
         ),
         ("straight(300)", "straight(90)", "deliver", "5", "crate was never moved, and lies 200 mm from"),
-        ("run_to(70)", "run_to(45)", "lever", "8", "e was 1.° from passing 60°"),
+        ("run_to(70)", "run_to(45)", "lever", "8", "motor E was 1.° from passing 60°"),
         ("straight(200)", "straight(250)", "lever", "8", "the axle was (49|5.) mm from its place"),
         ("run_to(70)", "run_to(70); robot.straight(99)", "spare", "8", "the robot's nose touched tower"),
     ],

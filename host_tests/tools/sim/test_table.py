@@ -308,10 +308,10 @@ def test_a_weight_pulls_an_arm_down_once_it_is_driven_and_no_stop_catches_it(tab
 def test_the_examples_in_the_docs_load(tmp_path):
     docs = Path(__file__).parents[3] / "docs"
     text = (docs / "arenas.md").read_text(encoding="utf-8") + (docs / "levels.md").read_text(encoding="utf-8")
-    posts, table, level = files = [tmp_path / name for name in ("posts", "table", "level")]
+    table, posts, level = files = [tmp_path / name for name in ("table", "posts", "level")]
     for file, example in zip(files, re.findall(r"```toml\n(.*?)```", text, re.DOTALL), strict=True):
         file.write_text(example)
     assert load_arena(posts, ROBOT).due_order() == [2, 1]
-    assert load_arena(table, ROBOT).goal.within_deg == 3
+    assert load_arena(table, ROBOT).task[0].object == "crate"
     assert load_level(str(level)).sonar_refresh_ms == (30, 100)
     assert [row for row in GYM_ROWS if f"| {row} | `{'`, `'.join(GYM_ROWS[row])}` |" not in text] == []

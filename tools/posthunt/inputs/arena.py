@@ -146,7 +146,7 @@ def _misfits(arena: Arena, robot: RobotSpec) -> Iterator[str]:
     motors |= {f"{key}.motor": task.motor for key, task in _keyed("task", arena.task).items()}
     for key, name in motors.items():
         if name is not None and name not in robot.motors and name.upper() not in ports:
-            yield f"{key} = {name[:40]!r}: the robot file's [motors] has no such name, nor is it a spare port"
+            yield f"{key} = {name[:40]!r}: the robot file's [motors] has no such name; give one, or a port"
 
 
 def _outside(arena: Arena, marks: Mapping[str, Start], contest: Contest) -> Iterator[str]:

@@ -120,5 +120,6 @@ def _miss_in_words(task: Task, what: str, moment: Moment) -> str:
     if offs:
         words.append(f"{what} {', and '.join(offs)}")
     if task.motor and (moment.motor_gap_deg or not offs):
-        words.append(f"{task.motor} was {math.ceil(moment.motor_gap_deg)}° from passing {task.motor_deg:g}°")
+        motor = task.motor if len(task.motor) > 1 else f"motor {task.motor.upper()}"
+        words.append(f"{motor} was {math.ceil(moment.motor_gap_deg)}° from passing {task.motor_deg:g}°")
     return "; ".join(words)
