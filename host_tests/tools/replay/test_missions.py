@@ -55,7 +55,7 @@ SPOILT = {
         "robot.reset(140, 300); robot.go_to(440, 300); robot.go_to(440, 560)",
         "",
         "7",
-        "60 mm wide",
+        "60 mm wide of the goal. Try go_to(440, 500)",
     ),
     "reset": ("robot.reset(140, 350); robot.go_to(440, 500)", "", "5", "wrong place, which put it 50 mm off"),
     "reset, wildly": ("robot.reset(140, 650); robot.go_to(440, 500)", "", "5", "wrong place"),
@@ -76,6 +76,12 @@ SPOILT = {
     ),
     "short arm": (f"{BY_STEPS}; arm.run_to(40)", LEVER, "8", "did not move the arm far enough for lever"),
     "drives past": (f"{BY_STEPS}; arm.run_to(90)".replace("200", "260"), LEVER, "7", "60 mm too long"),
+    "passes by": (
+        BY_STEPS,
+        'task = [{name = "gate", x_mm = 290, y_mm = 260, within_mm = 10}]',
+        "",
+        "No one line",
+    ),
     "time": (f"{BY_STEPS}; robot.wait(7000)", "time_limit_s = 10", "", "too little time"),
     "error": ("robot.wait(300); 1 / 0", "", "6", "ZeroDivisionError"),
 }

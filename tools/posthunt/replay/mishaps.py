@@ -104,7 +104,9 @@ def _touches(route: Route, truth: Truth) -> Iterator[Mishap]:
             is_meant |= _is_measured(log, move) or _meets_a_task(log, truth, move, touch)
             is_meant &= bool(move.outcome) or not cuts_short  # nobody means to get stuck
         gist = f"{'pushed on' if is_meant else 'hit'} {touch.thing}"
-        text = f"{move_in_words(move)} {gist} with its {touch.part}"
+        text = (
+            f"{move_in_words(move)} {gist} with its {touch.part.replace('parts[', 'fork or plough, parts[')}"
+        )
         if move and move.via:
             place = [*move.via, move.goal[:2]][route.leg_at(move, touch.time_s)]
             text += f", on its way to {pose_in_words(place)}"

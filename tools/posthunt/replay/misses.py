@@ -6,13 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from posthunt.replay.drift import Drift, Gap
-from posthunt.replay.route import Route, drives
+from posthunt.replay.route import TURNS, Route, drives
 from posthunt.runlog.match import TaskResult
 from posthunt.runlog.model import Move, Truth
 from posthunt.runlog.origins import Pose
 from posthunt.runlog.scenery import Goal, Target
 
 _ARMS_MOVE_S = 2
+_PUSHED_MM = 20  # less is a nudge, as when a fork draws back
 
 
 class Miss(NamedTuple):
@@ -79,12 +80,23 @@ class Misses:
         time_s, meant = min(
             [(0, self._drift.meant[0]), *ends, *passes], key=lambda each: tolerances(target, each[1])
         )
-        free = {move: pose for move, pose in self.ends.items() if not self.is_at_a_task(pose, but=target)}
-        stop = min(free, key=lambda move: round(tolerances(target, free[move]) * 2), default=None)
+        # A task that it only passes by has no move of its own.
+        near_mm = 2 * abs(off(target, meant).mm) + target.within_mm
+        stops = [
+            move
+            for move, pose in reversed(self.ends.items())
+            if abs(off(target, pose).mm) < near_mm and not self.is_at_a_task(pose, but=target)
+            if log.launch_at(move.time_s) == log.launch_at(time_s)
+        ]
+        stop = min(
+            stops,
+            key=lambda m: (round(2 * tolerances(target, self.ends[m])), m.name() in TURNS),
+            default=None,
+        )
         is_arms = bool(target.motor) and any(
             holds(target, self._truth.poses[m.last_sample]) for m in log.moves
         )
-        return Miss(task.name, target, time_s, meant, stop, free[stop] if stop else meant, is_arms)
+        return Miss(task.name, target, time_s, meant, stop, self.ends[stop] if stop else meant, is_arms)
 
     def _may_work_an_arm(self, time_s: float) -> bool:
         """As it drives on."""
@@ -110,7 +122,13 @@ class Misses:
         gap = self._drift.whole(self._log.index_at(task.time_s))
         if shape and shape.path:
             meant = gap.added_to(Pose(*shape.pose_at(math.inf)), -1)
-            return Miss(task.name, target, task.time_s, meant, self._route.driving_at(task.time_s), meant)
+            spans = {move: (move.time_s, self._log.move_end_s(move)) for move in reversed(self.ends)}
+            pushes = (
+                m
+                for m, span in spans.items()
+                if math.dist(*(shape.pose_at(s)[:2] for s in span)) > _PUSHED_MM
+            )
+            return Miss(task.name, target, task.time_s, meant, next(pushes, None), meant)
         # It was never touched. A robot that was well off its route may have been meant to.
         meant = Pose(target.x_mm, target.y_mm, target.heading_deg or 0)
         if shape and abs(gap.mm) < shape.length_mm / 2:

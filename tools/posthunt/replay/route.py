@@ -13,6 +13,7 @@ from posthunt.runlog.scenery import Scenery
 Place = tuple[float, float]
 
 DECLARATIONS = ("reset", "correct")
+TURNS = ("turn", "turn_to")
 _ARCS = ("circle", "curve", "arc")
 _STEPS = 20  # in which the rest of a move is tried against a thing
 _ON_THE_SPOT_MM = 10
@@ -53,8 +54,10 @@ class Route:
 
     def believed(self, move: Move) -> list[Pose]:
         """From its beginning to its end."""
-        last = move.last_sample % len(self.path)
-        return self.path[min(self.log.index_at(move.time_s), last) : last + 1]
+        log, last = self.log, move.last_sample % len(self.path)
+        first = log.index_at(move.time_s)
+        first += log.launch_at(log.samples[first].time_s) < log.launch_at(move.time_s)  # it has been carried
+        return self.path[min(first, last) : last + 1]
 
     def length_mm(self, move: Move) -> float:
         return sum(math.dist(start[:2], end[:2]) for start, end in pairwise(self.believed(move)))

@@ -93,7 +93,9 @@ def _headline(log: RunLog, taken: list[Press], wanted: int) -> tuple[bool, str]:
         if not rule and taken:
             return True, f"Clean run: took {score} in {taken[-1].time_s:.1f} s."
         if not rule:
-            reached = ", at its goal" if log.truth.scenery.goal else ""
+            reached = ", with every task met" * bool(log.truth.tasks) + ", at its goal" * bool(
+                log.truth.scenery.goal
+            )
             return True, f"{log.program} ended after {end_s:.1f} s{reached}."
         if fouls := log.truth.events[Event.FOUL]:
             return False, f"Not clean: {foul_in_words(log, fouls[0])}.{took}"

@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 from posthunt.replay.drift import MM_PER_DEG
 from posthunt.replay.misses import Miss, Misses, holds
-from posthunt.replay.route import Route, facing, vector
+from posthunt.replay.route import TURNS, Route, facing, vector
 from posthunt.replay.troubles import Trouble
-from posthunt.replay.words import move_in_words, pose_in_words
+from posthunt.replay.words import move_in_words
 from posthunt.runlog.model import Move
 from posthunt.runlog.origins import Pose
 
-_TURNS = ("turn", "turn_to")
 _NEVER_NEAR_MM = 400  # no slip of the finger explains more
 _AS_GOOD_MM = 5  # two numbers that mend the misses this nearly alike cannot be told apart
 _SHORTEST_LEVER_MM = 100
@@ -66,7 +65,7 @@ def _suspects(route: Route, misses: Misses, miss: Miss) -> Iterator[Move]:
     moves = list(misses.ends)
     for move in reversed(moves[: moves.index(miss.stop) + 1]):
         is_right = (
-            move is not miss.stop and move.name() not in _TURNS and misses.is_at_a_task(misses.ends[move])
+            move is not miss.stop and move.name() not in TURNS and misses.is_at_a_task(misses.ends[move])
         )
         if is_right or move.goal[0] is None or log.launch_at(move.time_s) != log.launch_at(miss.stop.time_s):
             return
@@ -81,16 +80,19 @@ def _fix(route: Route, move: Move, miss: Miss, later: list[Miss]) -> Iterator[Fi
     pivot, shift, turn_deg = vector(end), 0j, 0.0
     if move.name() == "go_to":
         pivot, shift, turn_deg = vector(miss.at_stop), -off.mm, -off.deg
-        by = f"{abs(off.mm):.0f} mm" if abs(off.mm) > goal.within_mm else f"{abs(off.deg):.0f}°"
-        wanted = pose_in_words((goal.x_mm, goal.y_mm, goal.heading_deg))
-        words = f"aims {by} wide of {miss.name}, which is at {wanted} on the table"
+        own = vector((move.goal[0] or 0, move.goal[1] or 0)) + shift / facing(
+            route.origins[move.last_sample][2]
+        )
+        words = f"aims {abs(off.mm):.0f} mm wide of {miss.name}. Try go_to({own.real:z.0f}, {own.imag:z.0f})"
+        if abs(off.mm) <= goal.within_mm:
+            words = f"ends facing {abs(off.deg):.0f}° too far {'right' if off.deg > 0 else 'left'} for {miss.name}"
     elif move.name() == "straight":
         way = facing(end.heading_deg)
         way *= math.copysign(1, ((vector(end) - vector(route.believed(move)[0])) / way).real)
         over_mm = (off.mm / way).real
         shift = -over_mm * way
         words = f"is about {abs(over_mm):.0f} mm too {'long' if over_mm > 0 else 'short'} for {miss.name}"
-    elif move.name() in _TURNS:
+    elif move.name() in TURNS:
         lever = vector(miss.at_stop) - pivot
         swung_deg = math.degrees(cmath.phase((lever - off.mm) * lever.conjugate()))
         turn_deg = -off.deg if abs(lever) < _SHORTEST_LEVER_MM else swung_deg
