@@ -142,7 +142,7 @@ class Inquest:
         elif move and mishap.touch:
             is_own = self._route.runs_into(mishap.touch, move, self._truth.scenery)
         else:
-            is_lost = move and move.outcome == "lost"
+            is_lost = move and move.outcome == "lost" and "line" in move.name()
             is_own = not is_lost or abs(self._drift.whole(self._log.index_at(before_s)).mm) < _ASTRAY_MM
         return blame(mishap) if is_own else self._of_drift(before_s)
 
