@@ -85,7 +85,7 @@ def _fix(route: Route, move: Move, miss: Miss, later: list[Miss]) -> Iterator[Fi
         )
         words = f"aims {abs(off.mm):.0f} mm wide of {miss.name}. Try go_to({own.real:z.0f}, {own.imag:z.0f})"
         if abs(off.mm) <= goal.within_mm:
-            words = f"ends facing {abs(off.deg):.0f}° too far {'right' if off.deg > 0 else 'left'} for {miss.name}"
+            words = _too_far_round(off.deg, miss)
     elif move.name() == "straight":
         way = facing(end.heading_deg)
         way *= math.copysign(1, ((vector(end) - vector(route.believed(move)[0])) / way).real)
@@ -96,9 +96,7 @@ def _fix(route: Route, move: Move, miss: Miss, later: list[Miss]) -> Iterator[Fi
         lever = vector(miss.at_stop) - pivot
         swung_deg = math.degrees(cmath.phase((lever - off.mm) * lever.conjugate()))
         turn_deg = -off.deg if abs(lever) < _SHORTEST_LEVER_MM else swung_deg
-        words = (
-            f"ends about {abs(turn_deg):.0f}° too far {'left' if turn_deg > 0 else 'right'} for {miss.name}"
-        )
+        words = _too_far_round(-turn_deg, miss)
     else:
         return
 
@@ -109,3 +107,7 @@ def _fix(route: Route, move: Move, miss: Miss, later: list[Miss]) -> Iterator[Fi
     if holds(goal, mended(miss.at_stop)):
         left = [each.off(mended(each.at_stop)) for each in (miss, *later)]
         yield Fix(move, words, sum(abs(gap.mm) + MM_PER_DEG * abs(gap.deg) for gap in left))
+
+
+def _too_far_round(angle_deg: float, miss: Miss) -> str:
+    return f"ends about {abs(angle_deg):.0f}° too far {'right' if angle_deg > 0 else 'left'} for {miss.name}"
