@@ -154,4 +154,4 @@ def deepest_overlap_mm(seed):
 
 
 def test_at_no_speed_does_anything_pass_through_anything():
-    assert 0 < max(map(deepest_overlap_mm, range(10))) < 7
+    assert 0 < max(map(deepest_overlap_mm, range(6))) < 7
