@@ -6,7 +6,7 @@ import pytest
 
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import LEVELS
-from posthunt.inputs.robot_file import load_robot
+from posthunt.inputs.robot_file import load_robot, robot_from
 from posthunt.sim.simulation import Simulation
 
 IMPORTS = "from hw.config import Hub, Settings\nfrom lib.rover import Rover\n"
@@ -29,8 +29,8 @@ MOVES = ["robot.straight(500)", "robot.set_duties(40, 40); robot.wait(3000)"]
 
 def play(tmp_path, source, hub="ev3", meddle=None):
     """`meddle(world)` is called once the robot has driven 50 mm."""
-    robot = load_robot(hub)
-    simulation = Simulation(robot.model_copy(update={"motors": {"arm": "A"}}), LEVELS["ideal"], 0, Arena())
+    robot = robot_from({"extends": hub, "motors": {"arm": "A"}}, "the test")
+    simulation = Simulation(robot, LEVELS["ideal"], 0, Arena())
     world, meddled = simulation.world, []
 
     def watch():
@@ -102,6 +102,7 @@ assert abs(robot.heading_deg() - seen_deg - 90) < 2, robot.heading_deg() - seen_
 def test_a_program_that_gives_up_still_waits_for_its_log_to_be_fetched(tmp_path):
     (tmp_path / "mine.py").write_text(IMPORTS + within("robot.straight(100)\nraise SystemExit(1)"))
     simulation = Simulation(load_robot("ev3"), LEVELS["ideal"], 0, Arena())
-    waits, answer = [], simulation._answer
-    simulation._answer = lambda wait: (waits.append(wait), answer(wait))
-    assert simulation.run(tmp_path / "mine.py").ended == "exit" and waits == ["start", "log"]
+    pressed_ms, press = [], simulation.world.press
+    simulation.world.press = lambda *button: (pressed_ms.append(simulation.world.now_ms), press(*button))
+    assert simulation.run(tmp_path / "mine.py").ended == "exit"
+    assert len(pressed_ms) == 2  # one to start it, and one to end its wait
