@@ -10,7 +10,7 @@ from pytest import approx
 from posthunt.cli import main
 from posthunt.inputs.robot_file import load_robot
 from posthunt.runlog.reader import read_log
-from posthunt.testing import campaign
+from posthunt.testing import campaign, simulate
 
 ROBOT = """
 from pybricks.parameters import Direction, Port
@@ -141,3 +141,12 @@ def test_build_sends_it_as_it_is_to_the_hub_that_it_names(team):
     assert "for prime" in command("build", "--program", team, "--out", "sent")
     sent = {path.relative_to("sent"): path.read_text() for path in Path("sent").rglob("*.py")}
     assert sent == {Path(name): Path(name).read_text() for name in (team, "robot.py", "missions/crane.py")}
+
+
+@pytest.mark.parametrize("name", ["drive_base.py", "rover.py"])
+def test_the_pages_route_is_that_of_its_examples_and_reaches_the_goal(name):
+    docs = Path(__file__).parents[3] / "docs"
+    page, folder = (docs / "pybricks.md").read_text(encoding="utf-8"), docs / "examples" / "pybricks"
+    assert (folder / "table.toml").read_text() in page
+    assert all(f"`{line.strip()}`" in page for line in (folder / name).read_text().splitlines()[-6:])
+    assert simulate(folder / name, arena=folder / "table.toml", robot="prime", level="ideal").clean

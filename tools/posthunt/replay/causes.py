@@ -7,7 +7,7 @@ So causes are tried from the most direct evidence to the least, and the indirect
 import re
 from collections.abc import Iterator
 
-from posthunt.replay import light, senses, tread
+from posthunt.replay import light, senses
 from posthunt.replay.troubles import FRUITLESS_S, Trouble
 from posthunt.runlog.model import RunLog
 
@@ -22,6 +22,8 @@ def find_causes(log: RunLog, ended_well: bool) -> list[Trouble]:
     found = [*_cut(log), *_cable_that_ended_it(log), *_battery(log), *_slow_hub(log)]
     found += [cause for cause in senses.frozen(log) if cause.blames not in [each.blames for each in found]]
     if not found and log.is_contest():
+        from posthunt.replay import tread  # only now, since NumPy would slow the start of every `sim`
+
         indirect = [senses.silent_throughout, tread.wrong, senses.silent, light.pressed_in_the_dark]
         indirect += [] if ended_well else [light.dark, _part_in_fault]
         for find in indirect:
