@@ -105,4 +105,4 @@ def test_a_program_that_gives_up_still_waits_for_its_log_to_be_fetched(tmp_path)
     pressed_ms, press = [], simulation.world.press
     simulation.world.press = lambda *button: (pressed_ms.append(simulation.world.now_ms), press(*button))
     assert simulation.run(tmp_path / "mine.py").ended == "exit"
-    assert len(pressed_ms) == 2  # one to start it, and one to end its wait
+    assert len(pressed_ms) == 1  # after the start, the simulator presses only when the program waits
