@@ -138,7 +138,8 @@ class Robot:
     def _halt(self, error: BaseException) -> None:
         self.drive.brake()
         if isinstance(error, Fault) or not isinstance(error, Exception):
-            self.stopped_by = error
+            if not self.stopped_by or isinstance(self.stopped_by, Fault):  # nothing lifts a Ctrl-C
+                self.stopped_by = error
             self.stop_motors()
 
     def _do_chores(self) -> None:
