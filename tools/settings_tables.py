@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -17,21 +18,32 @@ PAGES = [Path(__file__).resolve().parents[1] / "docs" / name for name in ("robot
 
 
 def markdown_table(columns: Mapping[str, Table]) -> str:
-    """A row for each setting, with its value in each of the named tables."""
-    rows = [["Key", *(f"`{name}`" for name in columns), "Bounds", "Meaning"], ["---"] * (len(columns) + 3)]
+    """A row for each setting, with its usual value, and the names of the tables in which it differs."""
+    rows = []
     for key, field in type(next(iter(columns.values()))).model_fields.items():
+        names_by_value = defaultdict(list)
+        for name, table in columns.items():
+            value = json.dumps(getattr(table, key)).removesuffix(".0")
+            names_by_value[value].append(name)
+        ranked = sorted(names_by_value.items(), key=lambda item: -len(item[1]))
+        values = [f"{', '.join(names)}: {value}" for value, names in ranked]
+        if len(ranked[0][1]) > 1:
+            values[0] = ranked[0][0]
         if field.description:
-            values = [json.dumps(getattr(table, key)).removesuffix(".0") for table in columns.values()]
-            rows.append([f"`{key}`", *values, bounds_of(field), field.description])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+            rows.append([f"`{key}`", "<br>".join(values), bounds_of(field), field.description])
+    return _markdown(["Key", "Default", "Bounds", "Meaning"], rows)
+
+
+def _markdown(heading: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [heading, ["---"] * len(heading), *rows])
 
 
 def ports_table() -> str:
-    rows = [["Kind of part", "Keys", *(f"`{name}`" for name in PROFILES)], ["---"] * (len(PROFILES) + 2)]
+    rows = []
     for kind in dict.fromkeys(PART_KINDS.values()):
         keys = ", ".join(f"`{name}`" for name in PART_KINDS if PART_KINDS[name] == kind)
         rows.append([kind, keys, *(" ".join(profile.ports.get(kind, ())) for profile in PROFILES.values())])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return _markdown(["Kind of part", "Keys", *(f"`{name}`" for name in PROFILES)], rows)
 
 
 def with_current_tables(page: str) -> str:

@@ -1,4 +1,4 @@
-"""Counts the firmware's instructions and heap on 32-bit ARM MicroPython. docs/timing.md has the method.
+"""Counts the firmware's instructions and heap on 32-bit ARM MicroPython. docs/architecture.md has the method.
 
 python tools/benchmarks/hub.py                                    every hub that hunts, with each strategy
 python tools/benchmarks/hub.py --robot spike --strategy planner   one of them, with --help for more

@@ -58,7 +58,7 @@ class Profile:
     runs_first: str = ""  # a file of the firmware, to run before that module is loaded
     link: Pybricks | Mpremote
 
-    # How the simulator plays it. A count is the unit of docs/timing.md.
+    # How the simulator plays it. A count is the unit of docs/architecture.md.
     standins: str  # a module in sim/hub/, with `modules()` and `builtins()`
     stops_motors_at_exit: bool
     ns_per_count: int

@@ -39,7 +39,7 @@ def ends(span: Span) -> tuple[float, float]:
 
 
 def _span(default: Span, meaning: str) -> Any:
-    return Field(default, description=f"{meaning}. May be [low, high]")
+    return Field(default, description=f"{meaning} ↔")
 
 
 class Level(Table):
