@@ -36,10 +36,10 @@ class MotorModel:
         share = self.friction * share >> 8
         speed = speed - share if speed > share else speed + share if speed < -share else 0
 
-        self.travel = rolled_um * self.cost >> 8
-        missed = ((self.speed + speed) * dt_ms >> 1) - self.travel + self._unseen
+        self.travel = (rolled_um * self.cost >> 8) - self._unseen
         self._unseen = speed * age_ms
-        missed -= self._unseen
+        self.travel += self._unseen
+        missed = ((self.speed + speed) * dt_ms >> 1) - self.travel
         share = missed // (dt_ms + _TRUST_MS)
         self.speed = speed - share
         missed += self.load * dt_ms

@@ -9,10 +9,10 @@ def speed_for(room: float, speed: float, braking: float, frame_ms: int, end_spee
     Lengths are all in mm, or all in degrees. Past the goal, it is the speed that leads back.
     """
     room -= speed * frame_ms / 2000  # the speed changes evenly through the frame
-    if room < 0:
-        return end_speed or -speed_for(-room, 0, braking, frame_ms)
     step = braking * frame_ms / 1000
-    speed = sqrt(step * step / 4 + end_speed * end_speed + 2 * braking * room) - step / 2
+    speed = sqrt(step * step / 4 + end_speed * end_speed + 2 * braking * abs(room)) - step / 2
     if speed < step:
-        speed = 1000 * room / frame_ms  # the last of it takes a whole frame to lose, however little it is
-    return speed if speed > end_speed else end_speed
+        speed = (
+            1000 * abs(room) / frame_ms
+        )  # the last of it takes a whole frame to lose, however little it is
+    return max(speed, end_speed) if room > 0 else end_speed or -speed

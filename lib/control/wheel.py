@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _LESSON_MS = const(70)
 _SURE = const(48)  # of a load, to a point and a half
 _LESSONS_SKIPPED = const(12)  # after one that it was sure of
+_WARY_LESSONS = const(6)
 _DOUBTS = const(3)  # a load may be the model's fault up to this many standard deviations ...
 _SPARE = const(128)  # ... and the slack has room for this much of that
 
@@ -25,6 +26,7 @@ class Wheel(Servo):
         self._slack = settings.contact_load_pct * PER_PCT
         self._least_proof = 30 * self._slack
         self._skips = 0
+        self._wary = 0  # lessons still to pass freely since it met something; negative if that was behind it
         super().__init__(model, settings.stall_ms)
 
     def restart(self, speed: int = 0) -> None:
@@ -33,8 +35,9 @@ class Wheel(Servo):
             0  # the travel that it has lost to a load beyond the slack, and since when
         )
         self._proof = 0  # an excess that a lesson has found past doubt
-        self.excuse(self.model.lag_ms // 2)  # that speed is only a guess
-        self._begin_lesson()
+        self.excuse(self.model.lag_ms)  # that speed is only a guess
+        self._lesson_ms = self._duty_sum = self._travel = 0
+        self._steady_speed = self._last_duty = self._last_speed = 0  # the means of the lesson before
 
     def excuse(self, late_ms: int) -> None:
         """The model may be out by so much time, which will soon look like a load."""
@@ -43,7 +46,8 @@ class Wheel(Servo):
     def feel(self, ticks: int, dt_ms: int, age_ms: int) -> int:
         """Takes the ticks since its last duty. Returns how long ago it met something, or 0 if it is free."""
         lost = self.model.update(ticks * self.tick_um, dt_ms, age_ms)
-        self._lost += lost
+        self._duty_sum += self.model.duty * dt_ms
+        self._travel += self.model.travel
         lost = self._excess + (lost if self.asked > 0 else -lost) - self._slack * dt_ms
         if lost > 0 and self.asked:
             self._excess = lost
@@ -58,29 +62,35 @@ class Wheel(Servo):
         )
         if self._lesson_ms >= _LESSON_MS:
             self._skips -= 1
+            self._excused >>= 1
             if self._excess > self._least_proof or self._skips < 0:
-                self._end_lesson()
-            self._begin_lesson()
+                self._judge()
+            self._last_duty = self._duty_sum // self._lesson_ms
+            self._last_speed = self._travel // self._lesson_ms
+            self._lesson_ms = self._duty_sum = self._travel = 0
         if is_met:  # the lighter a load, the longer it takes to show
+            self._wary, self._skips = _WARY_LESSONS if self.asked > 0 else -_WARY_LESSONS, 0
             lost = max(abs(self.model.load), self._slack)
             return self._excess_ms + 3 * self.model.lag_ms * self._slack // (2 * lost) + 1
         return 0
 
-    def _begin_lesson(self) -> None:
-        self._lesson_ms = self._lost = 0
-        self._first_speed = self.model.speed
-        self._first_load = self.model.load
-        self._excused >>= 1
-
-    def _end_lesson(self) -> None:
+    def _judge(self) -> None:
+        """By this lesson and the last: their mean duty and speed, and the speed gained between them."""
         model = self.model
         lesson_ms = self._lesson_ms
-        speed = self._first_speed + model.speed >> 1
-        gain = model.speed - self._first_speed
-        doubt = model.doubt(speed, gain / lesson_ms)
-        noise = (self.tick_um * model.cost >> 8) + 2 * abs(
-            speed
-        )  # an encoder is out by a tick, and by a few ms
+        gain = self._travel // lesson_ms - self._last_speed
+        speed = self._last_speed + (gain >> 1)
+        way = 1 if speed > 0 else -1
+        pull = way if self._last_speed else way / 2  # of friction. There was none before it set off
+        noise = (self.tick_um * model.cost >> 8) + 2 * abs(speed)  # an encoder is out by a tick, and a few ms
+        # A change of speed within that noise would teach it that speed costs nothing.
+        if abs(speed - self._steady_speed) * lesson_ms > noise:
+            self._steady_speed = speed
+        doubt = model.doubt(
+            self._steady_speed, pull, gain / lesson_ms if abs(gain) * lesson_ms > noise else 0
+        )
+        if way * self._wary > 0:  # it may well be pushing on
+            doubt = min(doubt, _SURE)
         self._excess -= max(_DOUBTS * doubt - _SPARE, 0) * lesson_ms + self._excused
         if self._excess > 0:
             proof = 2 * noise + self._least_proof
@@ -88,13 +98,15 @@ class Wheel(Servo):
             self._excess = min(self._excess, 2 * proof)  # so that it clears quickly
             return
         self._excess, self._proof = 1, 0  # its age is kept, unless the lesson explains it
-        if (self._skips < 0 or doubt > 2 * _SURE) and self._excused < noise:
-            load = (self._lost + model.lag_ms * (model.load - self._first_load)) // lesson_ms
-            noise = PER_PCT // 2 + (noise + model.lag_ms * abs(gain) // 5) // lesson_ms
-            way = 1 if speed > 0 else -1
+        is_one_way = abs(gain) <= 2 * abs(speed) + 1 and abs(speed) * lesson_ms > noise // 2
+        if is_one_way and self._wary:
+            self._wary = self._wary - way if way * self._wary > 0 else 0
+        elif is_one_way and self._excused < noise and (doubt > 2 * _SURE or self._excess_ms < 40):
+            load = (self._last_duty + self._duty_sum / lesson_ms) / 2
+            load -= speed + pull * model.friction + model.lag_ms * gain / lesson_ms
+            noise = PER_PCT // 2 + (noise * 3 // 4 + model.lag_ms * abs(gain) // 4) // lesson_ms
             # It learns no load that is unlikely, or that may be what is slowing it down.
-            is_likely = way * load < 2 * (noise if way * gain < -2 * noise else noise + doubt)
-            if is_likely and speed and self._first_speed * model.speed >= 0:  # friction pulled only one way
-                model.learn(load, noise)
+            if way * load < 2 * (noise if way * gain < -2 * noise else noise + doubt):
+                self._travel = round(self._travel * model.learn(load, noise))
                 self._excess_ms = 0
                 self._skips = _LESSONS_SKIPPED if doubt < _SURE else 0

@@ -21,8 +21,9 @@ _GATHER_PER_S = const(2)  # mm/s for each mm
 _TRIAL_MM = const(12)
 _LEAN_PCT = const(7)  # beyond the wheel's friction
 _LIFT_MM = const(4)  # a swing that lifts the axle this far from the wall has gone past flat
-_SHARP_DEG = const(5)  # on a flat it takes less of a turn than this. On a box's corner or a post, more
+_GIVE_MM = 1.6  # meanwhile a flat holds the leaning wheel to this. A box's corner or a post does not
 _PLAY_SHARE = 0.07  # of a wheel's diameter: how far its gears may let it turn for nothing
+_NO_FLAT_MM = const(999)
 _MOST_SWING_DEG = const(38)
 _SEAT_MS = const(150)
 _FREE_MM = const(15)  # leaning this far after a firm push shows that it was a crease in the mat
@@ -47,9 +48,9 @@ def square_on_wall(robot: "Robot", way: int, within_mm: float, speed_mm_s: float
         if outcome != "contact":
             return outcome
         touched_deg = robot.pose.now()[2]
-        if (yield from _swing(robot, way, side, lean_pct, touched_deg)) < _MOST_SWING_DEG:
+        if (yield from _swing(robot, way, side, lean_pct, touched_deg)) < _NO_FLAT_MM:
             side = -side
-            if (yield from _swing(robot, way, side, lean_pct, touched_deg)) < _SHARP_DEG:
+            if (yield from _swing(robot, way, side, lean_pct, touched_deg)) < _GIVE_MM:
                 if (yield from _seat(robot, way, lean_pct)):
                     return "done"
                 continue
@@ -83,29 +84,29 @@ def _creep(robot: "Robot", way: int, within_mm: float, speed_mm_s: float) -> "St
 def _swing(
     robot: "Robot", way: int, side: int, lean_pct: int, touched_deg: float
 ) -> "Generator[bool | None, None, float]":
-    """The left wheel leans if `side` is 1, or else the right. Returns how far it turned to lift the axle."""
+    """The left wheel leans if `side` is 1, or else the right. Returns how far it went as the axle lifted."""
     drive = robot.drive
     began_mm, began_deg = robot.pose.distance_mm(), robot.pose.now()[2]
     pace_mm_s = drive.top_speed_mm_s(100) * _LEAN_PCT / 140  # somewhat less than a free lean's
-    deepest_mm = deepest_deg = planned_mm = leant_mm = paced_mm = 0.0
+    deepest_mm = held_mm = planned_mm = leant_mm = paced_mm = 0.0
     while abs(robot.pose.now()[2] - touched_deg) < _MOST_SWING_DEG and paced_mm < 2 * robot.settings.tread_mm:
         depth_mm = way * (robot.pose.distance_mm() - began_mm)
-        swung_deg = way * side * (robot.pose.now()[2] - began_deg)
-        drawn_mm = swung_deg * drive.mm_per_deg - depth_mm
-        if depth_mm > deepest_mm or drawn_mm < _PLAY_SHARE * robot.settings.left_wheel_mm:
-            deepest_mm, deepest_deg = depth_mm, swung_deg
-        if 2 * (deepest_mm - depth_mm) > _LIFT_MM:
-            return swung_deg - deepest_deg
+        swung_mm = way * side * (robot.pose.now()[2] - began_deg) * drive.mm_per_deg
+        drawn_mm = swung_mm - depth_mm
         # The freer the leaning wheel, the less the other draws back. So the corner stays on the wall.
         step_mm = pace_mm_s * robot.dt_ms / 1000
         paced_mm += step_mm
-        planned_mm = max(planned_mm + step_mm - 0.7 * (2 * depth_mm + drawn_mm - leant_mm), drawn_mm - 1)
-        leant_mm = 2 * depth_mm + drawn_mm
+        planned_mm = max(planned_mm + step_mm - 0.7 * (swung_mm + depth_mm - leant_mm), drawn_mm - 1)
+        leant_mm = swung_mm + depth_mm
+        if depth_mm > deepest_mm or drawn_mm < _PLAY_SHARE * robot.settings.left_wheel_mm:
+            deepest_mm, held_mm = depth_mm, leant_mm
+        if 2 * (deepest_mm - depth_mm) > _LIFT_MM:
+            return leant_mm - held_mm
         draw_pct = lean_pct - _LEAN_PCT + min(round(4 * (planned_mm - drawn_mm)), 2 * _LEAN_PCT)
         duties = way * lean_pct, -way * max(draw_pct, 0)
         drive.set_duties(duties[side < 0], duties[side > 0])
         yield None
-    return _MOST_SWING_DEG
+    return _NO_FLAT_MM
 
 
 def _seat(robot: "Robot", way: int, lean_pct: int) -> "Generator[bool | None, None, bool]":

@@ -1,6 +1,6 @@
 """What a team's missions can count on, against the simulator's truth.
 
-    python tools/benchmarks/missions.py [--runs 100] [--first-seed 400000] [--only slalom] [--robot prime]
+    python tools/benchmarks/missions.py [--runs 100] [--first-seed 500000] [--only slalom] [--robot prime]
 
 Exits with 1 if a row keeps its bound in fewer than 95 runs of 100. The slalom needs robotpy-wpimath.
 """
@@ -122,13 +122,36 @@ def slalom_miss_mm(pace: dict[str, int], robot: RobotSpec, level: Level, seed: i
 
 
 def wall_error_deg(backward: bool, robot: RobotSpec, level: Level, seed: int) -> float:
+    """Every other seed starts the whole 30° askew, to one side and then the other."""
     square_deg = 0 if backward else 180
-    askew_deg = random.Random(seed).uniform(-10, 10)
-    bench = Bench(robot, level, seed, table=table((200, 570, square_deg + askew_deg)))
+    askew_deg = random.Random(seed).uniform(-30, 30) if seed % 2 else 30 if seed % 4 else -30
+    bench = Bench(robot, level, seed, table=table((220, 570, square_deg + askew_deg)))
     done = bench.rover.square_on_wall(backward) == "done"
     x_mm, _, heading_deg = bench.pose()
     gap_mm = x_mm - (robot.body.tail_mm if backward else robot.body.nose_mm)
     return abs(heading_deg - square_deg) if done and gap_mm < 2 else math.inf
+
+
+def slip_mm(robot: RobotSpec, level: Level, seed: int) -> float:
+    """The pose's error after the program's first move has met a wall, up to 20° askew, at any power."""
+    rng = random.Random(seed)
+    start = (robot.body.nose_mm + rng.uniform(100, 600), 570, 180 + rng.uniform(-20, 20))
+    bench = Bench(robot, level, seed, table=table(start))
+    bench.rover.reset(*bench.pose())
+    is_felt = bench.rover.straight(1000, rng.randint(30, 100)) == "contact" and bench.touched
+    return math.dist(bench.rover.pose()[:2], bench.pose()[:2]) if is_felt else math.inf
+
+
+def overshoot_pct(speed_mm_s: float, robot: RobotSpec, level: Level, seed: int) -> float:
+    """Of the true speed, in the program's first move."""
+    bench = Bench(robot, level, seed)
+    left, right = bench.world.wheels.values()
+    speeds_mm_s: list[float] = []
+    bench.world.every(
+        bench.world.now_ms + 1, 8, lambda: speeds_mm_s.append((left.speed_mm_s + right.speed_mm_s) / 2)
+    )
+    done = bench.rover.straight(speed_mm_s, speed_mm_s=speed_mm_s) == "done"
+    return 100 * abs(max(speeds_mm_s) / speed_mm_s - 1) if done else math.inf
 
 
 class Row(NamedTuple):
@@ -151,12 +174,14 @@ ROWS = {
     "slalom flat out, worst pass": Row(partial(slalom_miss_mm, {"power_pct": 100}), "standard", 25, " mm"),
     "square_on_wall": Row(partial(wall_error_deg, False), "gym", 1, "°"),
     "square_on_wall, backward": Row(partial(wall_error_deg, True), "gym", 1, "°"),
+    "a wall met at any power": Row(slip_mm, "gym", 30, " mm"),
+    "peak speed, off the 200 mm/s asked": Row(partial(overshoot_pct, 200), "gym", 5, " %"),
 }
 
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=400_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=500_000)
 @click.option("--only", default="", help="Only the rows whose name has this in it.")
 @click.option("--robot", "robot_name", default="prime", help="The example needs a free port E.")
 def main(runs: int, first_seed: int, only: str, robot_name: str) -> None:

@@ -1,9 +1,13 @@
 """The drive on motors that are not what the robot file says, in long frames, and across legal robot files."""
 
+import math
+
 import pytest
 
+from benchmarks.drive_base import TRIALS, keeps_its_bounds, play
+from benchmarks.missions import overshoot_pct, table
 from benchmarks.motions import STANDARD, Bench
-from posthunt.inputs.arena import Post
+from posthunt.inputs.arena import Arena, Post
 from posthunt.inputs.robot_file import load_robot, robot_from
 
 WORST_OF_GYM = {"motor_speed_pct": (70, 70), "motor_lag_pct": (150, 150), "friction_duty_pct": (18, 18)}
@@ -28,6 +32,64 @@ def seconds(bench, name, *args):
     return (bench.world.now_ms - began_ms) / 1000
 
 
+@pytest.mark.parametrize("name", [name for name in TRIALS if TRIALS[name].theirs_s < 14])
+def test_no_move_is_slower_than_pybricks_own(name):
+    result = play(TRIALS[name], 0)
+    assert keeps_its_bounds(TRIALS[name], result), result
+
+
+@pytest.mark.parametrize("motors", [WORST_OF_GYM, QUICK_AND_STIFF, {"motor_lag_pct": 70}])
+def test_the_first_move_reaches_its_speed_and_does_not_overshoot(motors):
+    assert overshoot_pct(100, load_robot("prime"), STANDARD.changed(**motors), 0) <= 5
+
+
+@pytest.mark.parametrize("power_pct", [40, 100])
+@pytest.mark.parametrize("hub", ["ev3", "spike", "prime", "xrp"])
+def test_a_wall_is_contact_on_a_slippery_floor_and_again_if_the_robot_pushes_on(hub, power_pct):
+    bench = Bench(load_robot(hub), STANDARD.changed(grip_margin_pct=20), 0, table=table((500, 570, 180)))
+    bench.rover.reset(*bench.pose())
+    assert bench.rover.straight(1000, power_pct) == "contact"
+    assert math.dist(bench.rover.pose()[:2], bench.pose()[:2]) < 30
+    assert bench.rover.straight(200, speed_mm_s=100) == "contact"
+    assert bench.rover.straight(-100, 100) == "done"
+
+
+@pytest.mark.parametrize(
+    ("mass_g", "slack_pct", "outcome"), [(40, 5, "done"), (600, 5, "contact"), (600, 40, "done")]
+)
+def test_a_light_crate_is_pushed_and_a_heavy_one_is_contact_unless_the_robot_file_allows(
+    mass_g, slack_pct, outcome
+):
+    crate = {"name": "crate", "x_mm": 700, "y_mm": 570, "length_mm": 60, "width_mm": 60, "mass_g": mass_g}
+    arena = Arena.model_validate(table((300, 570, 0)).model_dump(exclude_unset=True) | {"object": [crate]})
+    robot = load_robot("prime").changed("speeds", contact_load_pct=slack_pct)
+    bench = Bench(robot, STANDARD, 0, table=arena)
+    assert bench.rover.straight(600) == outcome and bench.touched
+
+
+def test_the_pose_stands_while_a_robot_that_is_left_driving_slips_on_a_wall():
+    bench = Bench(load_robot("prime"), STANDARD, 0, table=table((400, 570, 180)))
+    bench.rover.drive(300)
+    bench.rover.wait(4000)
+    assert bench.world.chassis.left.motor_mm > 700
+    assert bench.rover.distance_mm() == pytest.approx(330, abs=30)
+
+
+def test_duties_that_are_written_late_are_no_contact():
+    bench = Bench(load_robot("ev3"), STANDARD, 0)
+    assert bench.rover.straight(600, 100) == "done"  # so it is sure of its motors
+    hub = bench.robot.hub
+    write = hub.set_duties
+
+    def write_after_a_pause(left_pct, right_pct):
+        if left_pct - bench.world.chassis.left.duty_pct > 25:
+            bench.world.processor.wait(60)
+        write(left_pct, right_pct)
+
+    hub.set_duties = write_after_a_pause
+    assert bench.rover.straight(200, 100) == "done"
+
+
 def test_a_wheel_learns_its_motors_speed_lag_and_friction():
     """The lag, 80 ms by the robot file, shows only while speeding up, and so is learnt the least surely."""
     lags_ms = []
@@ -36,9 +98,8 @@ def test_a_wheel_learns_its_motors_speed_lag_and_friction():
         for distance_mm in (*3 * (600, -600), 10, -10, 10):
             seconds(bench, "straight", distance_mm, 100 * (distance_mm > 0))
         model = bench.robot.drive.left.model
-        assert bench.robot.drive.top_speed_mm_s(100) == pytest.approx(
-            bench.world.chassis.left.top_mm_s, rel=0.1
-        )
+        top_mm_s = min(wheel.top_mm_s for wheel in bench.world.wheels.values())
+        assert bench.robot.drive.top_speed_mm_s(100) == pytest.approx(0.97 * top_mm_s, rel=0.05)
         assert model.friction / 32 == pytest.approx(18, abs=4)
         lags_ms.append(model.lag_ms)
     assert sorted(lags_ms)[2] == pytest.approx(120, rel=0.2)

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.missions import ROWS, trace
 from benchmarks.motions import STANDARD, Bench
 from posthunt.inputs.levels import LEVELS
-from posthunt.inputs.robot_file import load_robot
+from posthunt.inputs.robot_file import load_robot, robot_from
 
 
 def bench_of(robot="spike", level=LEVELS["ideal"]):
@@ -155,6 +155,20 @@ def test_a_smooth_route_survives_repeats_reversals_and_short_legs(via):
     rover = bench_of().rover
     assert rover.go_to(100, -100, via=via, smooth=True) == "done"
     assert rover.pose()[:2] == pytest.approx((100, -100), abs=10)
+
+
+def test_a_long_route_is_laid_without_starving_the_motors():
+    bench = Bench(
+        robot_from({"extends": "spike", "ports": {"ir": ""}, "motors": {"arm": "F"}}, "arm"), STANDARD, 0
+    )
+    arm, angles_deg = bench.world.attachments["arm"], []
+    bench.world.every(bench.world.now_ms + 1, 20, lambda: angles_deg.append(arm.angle_deg))
+    via = [
+        (400 * math.sin(at * math.pi / 100), 400 - 400 * math.cos(at * math.pi / 100)) for at in range(100)
+    ]
+    bench.rover.motor("arm").run_to(40, wait=False)
+    assert bench.rover.go_to(0, 800, via=via, smooth=True) == "done"
+    assert max(angles_deg) == pytest.approx(40, abs=4)
 
 
 @pytest.mark.parametrize("name", [name for name in ROWS if "slalom" in name or "waypoints" in name])

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.missions import ROWS, table
 from benchmarks.motions import GYM, STANDARD, Bench
-from posthunt.inputs.arena import Arena
+from posthunt.inputs.arena import Arena, Box
 from posthunt.inputs.robot_file import load_robot
 
 PRIME = load_robot("prime")
@@ -12,8 +12,8 @@ PRIME = load_robot("prime")
 
 @pytest.mark.parametrize("hub", ["ev3", "spike", "prime", "xrp"])
 @pytest.mark.parametrize("name", ["square_on_wall", "square_on_wall, backward"])
-def test_every_hub_squares_in_a_hall(hub, name):
-    assert ROWS[name].error(load_robot(hub), GYM, len(hub)) <= ROWS[name].bound
+def test_every_hub_squares_from_30_degrees_in_a_hall(hub, name):
+    assert ROWS[name].error(load_robot(hub), GYM, 2 * len(hub)) <= ROWS[name].bound
 
 
 @pytest.mark.parametrize("grip_pct", [20, 100], ids=["slips", "stalls"])
@@ -44,6 +44,22 @@ def test_a_crease_in_the_mat_is_not_taken_for_the_wall():
     bench.world.every(bench.world.now_ms, 4, hold_until_pushed_firmly)
     assert bench.rover.square_on_wall() == "done"
     assert held and bench.pose()[0] == pytest.approx(70, abs=1)
+
+
+def test_a_boxs_corner_is_no_wall():
+    box = Box(x_mm=700, y_mm=700, length_mm=200, width_mm=200)
+    bench = Bench(PRIME, STANDARD, 0, table=table((490, 490, 45)).model_copy(update={"box": [box]}))
+    assert bench.rover.square_on_wall() == "lost" and bench.touched
+
+
+@pytest.mark.parametrize("after_ms", [900, 2300])
+def test_a_cable_that_is_pulled_while_squaring_stops_the_robot_where_it_is(after_ms):
+    bench = Bench(load_robot("ev3"), STANDARD, 0, table=table((220, 570, 190)))
+    world = bench.world
+    world.at(world.now_ms + after_ms, lambda: world.unplug("B"))
+    with pytest.raises(Exception, match="no left motor"):
+        bench.rover.square_on_wall()
+    assert world.now_ms < 6000 and bench.pose()[2] == pytest.approx(185, abs=10)
 
 
 def test_with_no_wall_to_square_on_the_robot_is_lost():

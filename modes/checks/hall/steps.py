@@ -126,9 +126,12 @@ def sprint(robot: "Robot", run: "HallNotes") -> "Steps":
     robot.write_motors()
     run.begin_sprint()
     changed_at_mm: "list[float]" = []
+    near_mm: "dict[int, bool]" = {}  # what is really there comes nearer, and a false echo does not
     while run.is_sprinting():
         yield None
-        if _sees_line(robot, run, changed_at_mm) or robot.front_sonar.distance_mm < _NEAR_MM:
+        if robot.front_sonar.distance_mm < _NEAR_MM:
+            near_mm[robot.front_sonar.distance_mm] = True
+        if _sees_line(robot, run, changed_at_mm) or len(near_mm) > 1:
             return "no_room"
     run.measured["window_ms"] = run.window_ms
     for index, (looks, total_ms, ticks) in enumerate(run.windows):
