@@ -14,7 +14,7 @@ from posthunt.inputs.settings import RobotSpec
 
 # Each end of a range lies twice as far from `standard`'s value, where a level can hold that. Walls and legs
 # come twice as often, from as far.
-TWICE: dict[str, Span] = {
+TWICE: dict[str, Span | list[int]] = {
     "motor_speed_pct": (40, 100),
     "motor_lag_pct": (40, 200),
     "friction_duty_pct": (8, 28),
@@ -39,6 +39,9 @@ TWICE: dict[str, Span] = {
     "seeker_distance_power": (0.4, 1.2),
     "seeker_distance_noise_pct": 30,
     "bounced_ir_pct": (0, 10),
+    "tape_scraps": (0, 24),
+    "floor_echoes_pct": (0, 20),
+    "deaf_sonar_ms": [38, 102, 262],
 }
 
 

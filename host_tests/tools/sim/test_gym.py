@@ -207,6 +207,28 @@ def test_a_hidden_post_in_range_is_seen_by_bounces(distance_mm, share):
     assert not share or ({mm for mm, _ in seen} == {75} and fills([deg for _, deg in seen], -75, 75))
 
 
+def test_scraps_of_tape_lie_anywhere_on_a_floor_with_posts_and_read_as_the_line_does():
+    hunts = [
+        draw_truth(ROBOTS["ev3"], Arena(post=[post(1, 900, 0)]), LEVELS["gym"], seed) for seed in range(99)
+    ]
+    assert {len(run.marks) for run in hunts} == set(range(13))
+    assert fills([mark.points_mm[0][0] for run in hunts for mark in run.marks], -450, 4050)
+    assert not any(run.marks for run in truths(LEVELS["gym"], count=9))
+    bench = Bench(post(1, 900, 0), tape_scraps=1)
+    x_mm, y_mm = bench.world.truth.marks[0].points_mm[0]
+    for off_mm, pct in ((13, 80), (27, 10)):
+        bench.place(x_mm - 70, y_mm + off_mm, 0)
+        assert bench.device("ColorSensor", "S3").reflection() == pct
+
+
+@pytest.mark.parametrize(("port", "post_mm", "share"), [("S1", 2075, 0.1), ("S1", 475, 0), ("S2", 2075, 0)])
+def test_the_front_sonar_hears_a_seam_in_the_floor_unless_a_post_is_nearer(port, post_mm, share):
+    bench = Bench(post(1, *at(post_mm, 0)), floor_echoes_pct=10)
+    seams = [reading for reading in bench.sample(sonar_of(bench, port), 1000, 50) if 450 < reading < 1900]
+    assert len(seams) / 1000 == approx(share, abs=0.025)
+    assert not share or fills(seams, 500, 700)
+
+
 def test_a_level_file_gives_one_value_or_a_range(tmp_path):
     path = tmp_path / "hall.toml"
     path.write_text(

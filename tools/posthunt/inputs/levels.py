@@ -133,6 +133,17 @@ class Level(Table):
     bounced_ir_pct: Annotated[Span, Within(0, 100)] = _span(
         0, "Spells of 50 ms in which a hidden post in range is seen, anywhere, at 1.5 times its distance"
     )
+    tape_scraps: Annotated[Span, Within(0, 100)] = _span(
+        0, "How many lie on a floor with posts, each 40 mm across and as bright as the line"
+    )
+    floor_echoes_pct: Annotated[Span, Within(0, 100)] = _span(
+        0, "Readings in which the front sonar hears a seam in such a floor, 500 to 700 mm ahead"
+    )
+    deaf_sonar_ms: list[Annotated[int, Field(ge=15, le=500)]] = Field(
+        default=[38],
+        min_length=1,
+        description="With no echo, the XRP's sonar ignores pings for one of these times",
+    )
 
     @model_validator(mode="after")
     def _ranges_rise(self) -> Self:
@@ -182,7 +193,7 @@ _STANDARD_AND_HARD: dict[str, tuple[Any, Any]] = {
 }
 
 # What a real hall adds to `standard`. Each row can be laid over a level by itself.
-GYM_ROWS: dict[str, dict[str, Span]] = {
+GYM_ROWS: dict[str, dict[str, Span | list[int]]] = {
     "Motor speed": {"motor_speed_pct": (70, 100)},
     "Motor lag": {"motor_lag_pct": (70, 150)},
     "Friction": {"friction_duty_pct": (8, 18)},
@@ -202,6 +213,9 @@ GYM_ROWS: dict[str, dict[str, Span]] = {
     "Seeker bearing": {"seeker_bearing_pct": (70, 120)},
     "Seeker distance": {"seeker_distance_power": (0.7, 1.1), "seeker_distance_noise_pct": 15},
     "Bounced IR": {"bounced_ir_pct": (0, 5)},
+    "Scraps of tape": {"tape_scraps": (0, 12)},
+    "Floor echoes": {"floor_echoes_pct": (0, 10)},
+    "Deaf sonar": {"deaf_sonar_ms": [38, 70, 150]},
 }
 
 LEVELS = {

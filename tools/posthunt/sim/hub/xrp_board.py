@@ -25,7 +25,6 @@ _QUEUE_WORDS = 4
 _TICKS_PER_TURN = 585
 _SIGNALS = (0b00, 0b10, 0b11, 0b01)  # B and A, as a motor turns forward
 _ECHO_US_PER_MM = 2000 / 343
-_NO_ECHO_US = 38000
 _SHORTEST_PING_NS = 10000
 _SATURATED = 2000  # the least that the floor sensor gives; assumed
 _DIVIDER = 4.0303
@@ -84,7 +83,7 @@ class _Board:
         self._inputs: dict[str, int] = {}  # of the motor drivers
         self._counted: dict[str, tuple[int, int]] = {}  # by each encoder, and its motor's ticks then
         self._charge: dict[str, int] = {}  # on each analogue pin
-        self._ping_ms = 0
+        self._ping_ms = self._deaf_until_ms = 0
         self.echoes_us: deque[int] = deque()
 
     def set_motor_input(self, name: str, duty: int) -> None:
@@ -127,10 +126,12 @@ class _Board:
 
     def _ping(self) -> None:
         world = self._world
-        if (part := world.wiring.get("RANGE")) in world.sonars:
-            distance_mm = world.sonars[part].measure(world.chassis)
-            echo_us = _NO_ECHO_US if distance_mm is None else round(distance_mm * _ECHO_US_PER_MM)
-            world.at(world.now_ms + 1 + echo_us // 1000, lambda: self._push_echo(echo_us))
+        if (part := world.wiring.get("RANGE")) in world.sonars and world.now_ms >= self._deaf_until_ms:
+            sonar = world.sonars[part]
+            distance_mm = sonar.measure(world.chassis)
+            echo_us = 1000 * sonar.deaf_ms if distance_mm is None else round(distance_mm * _ECHO_US_PER_MM)
+            self._deaf_until_ms = world.now_ms + 1 + echo_us // 1000
+            world.at(self._deaf_until_ms, lambda: self._push_echo(echo_us))
 
     def _push_echo(self, echo_us: int) -> None:
         if len(self.echoes_us) < _QUEUE_WORDS:

@@ -60,7 +60,7 @@ class Surface:
         self._bare, self._edge = _grey(truth.floor_pct), _grey(truth.line_pct)
         self._edge_line_mm = edge_line_mm if arena.edge == "line" else 0
         self._radius_mm = spot_mm / 2
-        self._patches, self._lines = arena.patch, arena.line
+        self._patches, self._lines = arena.patch, truth.marks
         self._cells: dict[tuple[int, int], tuple[list[Patch], list[tuple[Line, list[Segment]]]]] = {}
         floor = arena.floor
         self._mat = (read_mat(Path(floor.image)), floor.mat_mm()) if floor and floor.image else None

@@ -13,6 +13,7 @@ from posthunt.sim.world.truth import SonarTruth
 _NEAREST_MM = 50
 _FLAT_EXTRA_RAD = math.radians(10)  # a flat face is loud enough to be heard this far outside the beam
 _CROSSTALK_MM = 150
+_SEAM_MM = (500, 700)
 _HELD_MS = 3000
 _WANDER_MS = 2000
 _STEADY_STEP_MM = 4
@@ -30,6 +31,7 @@ class Sonar:
     ):
         self.half_angle_deg = truth.half_angle_deg
         self.refresh_ms = truth.refresh_ms
+        self.deaf_ms = truth.deaf_ms
         self.first_ms = rng.randrange(1, truth.refresh_ms + 1)
         self.overhears: list[Sonar] = []
         self.reading_mm: float | None = None  # None for no echo
@@ -63,6 +65,8 @@ class Sonar:
             return None
         else:
             heard_mm = self.echo_mm(chassis) + noise_mm
+            if truth.floor_echoes_pct and 100 * rng.random() < truth.floor_echoes_pct:
+                heard_mm = min(heard_mm, rng.uniform(*_SEAM_MM))
         if heard_mm > self._range_mm:
             return None
         if truth.steady:

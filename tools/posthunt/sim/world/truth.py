@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass
 
 from posthunt.inputs.arena import Arena
+from posthunt.inputs.arena_tables import Line
 from posthunt.inputs.levels import Level, ends
 from posthunt.inputs.settings import RobotSpec
 from posthunt.inputs.things import Bounds, Thing, walls_round, widened
@@ -12,6 +13,7 @@ from posthunt.inputs.things import Bounds, Thing, walls_round, widened
 SONARS = ("front_sonar", "left_sonar")
 _LEVELS_NOMINAL_V = 8  # a level gives voltages for such a battery; another kind is drawn in proportion
 _LEG_ACROSS_MM = 150
+_SCRAP_ACROSS_MM = 40
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class SonarTruth:
     steady: bool
     crosstalk_pct: float
     holds_echoes: bool
+    floor_echoes_pct: float
+    deaf_ms: int  # after a ping that has no echo, where the hub itself pings
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ class Truth:
     lighting: tuple[float, ...]  # what red, green and blue are multiplied by
     bounds: Bounds
     things: tuple[Thing, ...]  # of which the objects move as the run goes on
+    marks: tuple[Line, ...]
 
     @property
     def start(self) -> tuple[float, float, float]:
@@ -121,7 +126,7 @@ def draw_truth(robot: RobotSpec, arena: Arena, level: Level, seed: int) -> Truth
     return Truth(
         starts=starts,
         drive=drive,
-        sonars={part: _sonar(part, robot, dice) for part in SONARS},
+        sonars={part: _sonar(part, robot, arena, dice) for part in SONARS},
         light=_light(robot, dice),
         gyro=_gyro(dice),
         floor_pct=floor_pct,
@@ -129,6 +134,7 @@ def draw_truth(robot: RobotSpec, arena: Arena, level: Level, seed: int) -> Truth
         lighting=_lighting(dice),
         bounds=bounds,
         things=(*arena.things(robot.contest).values(), *hall),
+        marks=(*arena.line, *(_scraps(bounds, line_pct, dice) if arena.post else ())),
     )
 
 
@@ -172,7 +178,7 @@ def _drive(robot: RobotSpec, dice: Dice, rng: random.Random) -> DriveTruth:
     )
 
 
-def _sonar(part: str, robot: RobotSpec, dice: Dice) -> SonarTruth:
+def _sonar(part: str, robot: RobotSpec, arena: Arena, dice: Dice) -> SonarTruth:
     level = dice.level
     return SonarTruth(
         half_angle_deg=dice.stream(part).uniform(level.narrowest_sonar_deg, level.widest_sonar_deg),
@@ -181,6 +187,8 @@ def _sonar(part: str, robot: RobotSpec, dice: Dice) -> SonarTruth:
         steady=dice.happens("steady_sonar_runs_pct"),
         crosstalk_pct=dice.draw("crosstalk_pct"),
         holds_echoes=robot.profile.sonar_holds_echoes and dice.happens("held_echo_runs_pct"),
+        floor_echoes_pct=dice.draw("floor_echoes_pct") if arena.post and part == "front_sonar" else 0,
+        deaf_ms=dice.stream("deaf_sonar_ms").choice(level.deaf_sonar_ms),
     )
 
 
@@ -225,6 +233,18 @@ def _floor_and_line_pct(robot: RobotSpec, arena: Arena, level: Level) -> tuple[f
     if robot.contest.dark_line:
         return light_pct, dark_pct
     return level.floor_pct, level.line_pct
+
+
+def _scraps(bounds: Bounds, reflection_pct: float, dice: Dice) -> list[Line]:
+    """Each is a line too short to have more than its round ends."""
+    least_x, most_x, least_y, most_y = bounds
+    rng = dice.stream("tape_scraps")
+    count = rng.randint(*map(round, ends(dice.level.tape_scraps)))
+    places = [(rng.uniform(least_x, most_x), rng.uniform(least_y, most_y)) for _ in range(count)]
+    return [
+        Line(points_mm=[(x, y), (x + 0.01, y)], width_mm=_SCRAP_ACROSS_MM, reflection_pct=reflection_pct)
+        for x, y in places
+    ]
 
 
 def _hall(bounds: Bounds, dice: Dice) -> list[Thing]:
