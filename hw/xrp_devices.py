@@ -26,7 +26,9 @@ _HALF_CYCLES = const(1 << 25)
 _EDGE_IN_CYCLE = (0, 3, 1, 2)  # for the signals 00, 01, 10 and 11
 
 _ECHO_MACHINE = const(4)
-_PING_HZ = const(20)  # the longest echo takes 38 ms
+_PING_HZ = const(20)
+_OVERDUE_MS = const(65)  # since the last pulse: the next is already too long to be an echo
+_NO_ECHO_MM = const(6500)  # 38 ms. Other makes wait up to 150, and ignore pings meanwhile
 _PING_NS = const(12000)
 _SILENT_MS = const(300)  # even with nothing in range, a sonar that is there ends its pulse sooner
 
@@ -77,6 +79,7 @@ class Sonar:
         self._timer.active(1)
         self._trigger = PWM(Pin("RANGE_TRIGGER"), freq=_PING_HZ, duty_ns=_PING_NS)
         self._distance_mm = -1
+        self._no_echo_mm = _NO_ECHO_MM
         self._heard_ms = ticks_ms()
         while not self._timer.rx_fifo() and ticks_diff(ticks_ms(), self._heard_ms) <= _SILENT_MS:
             sleep_ms(10)
@@ -84,10 +87,12 @@ class Sonar:
     def distance_mm(self) -> int:
         while self._timer.rx_fifo():
             self._distance_mm = self._timer.get() * 343 // 2000  # µs there and back, at 343 m/s
+            self._no_echo_mm = max(self._no_echo_mm, self._distance_mm)
             self._heard_ms = ticks_ms()
-        if ticks_diff(ticks_ms(), self._heard_ms) > _SILENT_MS:
+        waited_ms = ticks_diff(ticks_ms(), self._heard_ms)
+        if waited_ms > _SILENT_MS:
             raise OSError(_ENODEV)
-        return self._distance_mm
+        return self._no_echo_mm if waited_ms > _OVERDUE_MS else self._distance_mm
 
 
 class Gyro:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterator
 from typing import Any, Protocol, TypeAlias
 
-from lib.position.odometry import Snapshot
 from lib.robot_settings import Settings as _Settings
 
 Settings: TypeAlias = type[_Settings]
@@ -16,7 +15,6 @@ Work: TypeAlias = Generator[bool | None, None, None]
 Watch: TypeAlias = Callable[[], str | None]
 Mount: TypeAlias = tuple[int, int, int]  # mm ahead of the axle, mm to its right, degrees clockwise
 Place: TypeAlias = tuple[float, float, float]  # of a sensor: x_mm, y_mm and facing_rad
-Reading: TypeAlias = tuple[int, Snapshot]  # of a sonar: distance_mm, and where it was taken from
 Terms: TypeAlias = list[tuple[int, float]]
 Table: TypeAlias = dict[tuple[str, str], str | None]
 

@@ -20,6 +20,7 @@ _READINGS_KEPT = const(5)  # ... the last so many readings are a true echo
 _SAME_ECHO_MM = const(45)
 _SAME_POST_MM = const(130)
 _DARK_MS = const(500)  # signals are lost in spells of 100 ms; five running are one in 100 000 on a bad day
+_AFTERGLOW_MS = const(170)  # for this long, a look may still hold light from before the press
 _NAMELESS_MS = const(1000)  # bounced light has no number either, but does not add up to this
 
 
@@ -37,21 +38,21 @@ def face_echo(robot: "Robot", within_mm: float) -> "Steps":
     Each edge is found by turning into the echo from outside. So the sonar's delay cancels, whatever it is,
     and so does its beam's width; and an echo that it holds after losing it does no harm.
     """
-    ear = _Ear(robot, within_mm + _SAME_POST_MM)
+    finder = _EdgeFinder(robot, within_mm + _SAME_POST_MM)
     began_deg = _heading_deg(robot)
     edges_deg: "list[float]" = []
     while len(edges_deg) < 2:  # the left edge first
         outside_deg = edges_deg[0] + _WIDEST_ECHO_DEG if edges_deg else began_deg - _CLEAR_DEG
-        outcome = yield from ear.sweep(outside_deg, 3 * _STEP_DEG, ear.has_left)
+        outcome = yield from finder.sweep(outside_deg, 3 * _STEP_DEG, finder.has_left)
         if outcome in ("done", "left"):
             inside_deg = edges_deg[0] - _SEARCH_DEG if edges_deg else began_deg + _SEARCH_DEG
-            outcome = yield from ear.sweep(inside_deg, _STEP_DEG, ear.has_entered)
+            outcome = yield from finder.sweep(inside_deg, _STEP_DEG, finder.has_entered)
         if outcome == "done":
             yield from turn(robot, began_deg - _heading_deg(robot))
             return "lost"
         if outcome != "entered":
             return outcome
-        edges_deg.append(ear.edge_deg)
+        edges_deg.append(finder.edge_deg)
     return (yield from turn(robot, sum(edges_deg) / 2 - _heading_deg(robot)))
 
 
@@ -59,7 +60,7 @@ def _heading_deg(robot: "Robot") -> float:
     return robot.odometry.heading_deg(robot.pose.snapshot)
 
 
-class _Ear:
+class _EdgeFinder:
     """Listens to the front sonar for a near echo, during a turn."""
 
     def __init__(self, robot: "Robot", near_mm: float):
@@ -100,32 +101,32 @@ class _Ear:
             return None
         self._recent = self._recent[1 - _READINGS_KEPT :]
         self._recent.append((sonar.reading_mm, self._robot.odometry.heading_deg(sonar.taken_from)))
-        alike = [echo for echo in self._recent if abs(echo[0] - sonar.reading_mm) < _SAME_ECHO_MM]
-        if sonar.reading_mm >= self._near_mm or len(alike) < _ECHOES_ALIKE:
+        alike_deg = [deg for echo_mm, deg in self._recent if abs(echo_mm - sonar.reading_mm) < _SAME_ECHO_MM]
+        if sonar.reading_mm >= self._near_mm or len(alike_deg) < _ECHOES_ALIKE:
             return None
-        self.edge_deg = alike[0][1]
+        self.edge_deg = alike_deg[0]
         return "entered"
 
 
 def confirm_dark(robot: "Robot", number: int, back_off_mm: float = 0) -> "Steps":
     """Backs off, watching the post for longer than a signal stays lost: "dark" or "still_lit"."""
     ir = robot.ir
-    count = ir.count + 1  # the next look may still hold light from before the press
+    from_ms = robot.now_ms + _AFTERGLOW_MS
     named = False
     dark_ms = nameless_ms = 0
 
     def watch() -> "str | None":
         nonlocal named, dark_ms, nameless_ms
-        seen = ir.toward(0) if ir.count > count else []
-        named = named or number in seen
-        if 0 in seen:
+        seen = ir.toward(0)
+        named = named or (robot.now_ms > from_ms and number in seen)
+        if robot.now_ms > from_ms and ir.eyes[0].lit_looks and not any(seen):
             nameless_ms += robot.dt_ms
         else:
             dark_ms += robot.dt_ms
         return None
 
     if back_off_mm:
-        yield from straight(robot, -back_off_mm, watch=watch)
+        yield from straight(robot, -back_off_mm, robot.settings.cruise_pct, watch=watch)
     while dark_ms < _DARK_MS + nameless_ms // 2 and nameless_ms < _NAMELESS_MS and not named:
         yield None
         watch()

@@ -37,15 +37,12 @@ def approach(robot: "Robot", run: "Run") -> "Steps":
 
     def drive_up() -> "str | None":
         light.watch()
-        distance_mm, toward_deg = pilot.locate(post.x_mm, post.y_mm)
-        to_go_mm = distance_mm - run.clearance.orbit_mm
-        if post.dropped or (to_go_mm < _STOPPED_MM and not post.place_is_sure()):
+        to_go_mm = pilot.here.distance_mm(post) - run.clearance.orbit_mm
+        if post.dropped or (to_go_mm < _STOPPED_MM and not post.is_fixed):
             return "lost"
-        if to_go_mm < _NEAR_MM and post.place_is_sure():
+        if to_go_mm < _NEAR_MM and post.is_fixed:
             return "near"
-        pilot.steer(
-            toward_deg, to_go_mm, _ARRIVING_MM_S + pilot.stopping_speed_mm_s(to_go_mm - _NEAR_MM), post
-        )
+        pilot.head_for(post, _ARRIVING_MM_S + pilot.stopping_speed_mm_s(to_go_mm - _NEAR_MM))
         return None
 
     outcome = yield from pilot.travel(drive_up)

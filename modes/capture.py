@@ -28,7 +28,8 @@ def capture(robot: "Robot", run: "Run") -> "Steps":
             outcome = yield from press(robot, run, post)
             if outcome == "taken":
                 break
-            yield from wait(robot, _RETHINK_MS)
+            if outcome != "off_line":
+                yield from wait(robot, _RETHINK_MS)
         else:
             outcome = "still_lit"
         if outcome in ("still_lit", "timed_out"):

@@ -4,6 +4,7 @@ from micropython import const
 
 from lib.hunt.driving.locating import scan_rate_deg_s
 from lib.hunt.driving.lookouts import pick_lookout
+from lib.hunt.driving.orbiting import find
 from lib.hunt.driving.pilot import Pilot
 from lib.motions import stop
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from lib.robot import Robot
 
 _ARRIVED_MM = const(150)
+_AT_LOOKOUT_MM = const(700)
+_PAST_DEG = const(70)
 
 
 def explore(robot: "Robot", run: "Run") -> "Steps":
@@ -24,14 +27,18 @@ def explore(robot: "Robot", run: "Run") -> "Steps":
         return None
 
     def decide() -> "str | None":
-        to_go_mm, aim_deg = pilot.locate(run.lookout[0], run.lookout[1])
+        to_go_mm = pilot.here.distance_mm(run.lookout)
         if to_go_mm < _ARRIVED_MM:
             return "move_on"
-        pilot.steer(aim_deg, to_go_mm, pilot.stopping_speed_mm_s(to_go_mm))
+        pilot.head_for(run.lookout, pilot.stopping_speed_mm_s(to_go_mm))
         return found()
 
     yield from stop(robot)
-    if (yield from run.clearance.turn(360, scan_rate_deg_s(robot), found)) == "found":
+    angle_deg: float = 360
+    if find(robot, run.lookout)[0] > _AT_LOOKOUT_MM:  # most of what can be heard from here lies inward
+        _, angle_deg = find(robot, run.field.centre)
+        angle_deg += _PAST_DEG if angle_deg > 0 else -_PAST_DEG
+    if (yield from run.clearance.turn(angle_deg, scan_rate_deg_s(robot), found)) == "found":
         return "found"
     outcome = yield from pick_lookout(robot, run)
     if outcome != "move_on":

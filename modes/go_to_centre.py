@@ -21,16 +21,20 @@ _ARRIVING_MM_S = const(40)
 def go_to_centre(robot: "Robot", run: "Run") -> "Steps":
     pilot = Pilot(robot, run)
     orbit_mm = run.clearance.orbit_mm
-    x_mm, y_mm = run.lookout
 
     def decide() -> "str | None":
-        post = run.field.post_near(x_mm, y_mm, orbit_mm + _ARRIVED_MM)
-        to_go_mm, aim_deg = pilot.locate(post.x_mm, post.y_mm) if post else pilot.locate(x_mm, y_mm)
-        to_go_mm -= orbit_mm if post else 0
+        post = run.field.post_near(run.lookout.x_mm, run.lookout.y_mm, orbit_mm + _ARRIVED_MM)
+        to_go_mm = (
+            pilot.here.distance_mm(post) - orbit_mm - _ARRIVED_MM
+            if post
+            else pilot.here.distance_mm(run.lookout)
+        )
         if to_go_mm < _ARRIVED_MM:
             run.aim_at(post)
             return "beside_post" if post else "arrived"
-        pilot.steer(aim_deg, to_go_mm, _ARRIVING_MM_S + pilot.stopping_speed_mm_s(to_go_mm), post)
+        pilot.head_for(
+            post or run.lookout, _ARRIVING_MM_S + pilot.stopping_speed_mm_s(to_go_mm - _ARRIVED_MM)
+        )
         return None
 
     run.aim_at(None)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _LAP_DEG = const(380)
 _ON_ORBIT_MM = const(150)
 _READING_MM_S = const(140)  # a blink takes a quarter of a second to read
-_GLIMPSED_MM_S = const(300)  # and one glimpse may be only a bounce
+_GLIMPSED_MM_S = const(260)  # and one glimpse may be only a bounce
 _ABEAM_DEG = const(25)  # only the part of a lap counts on which the IR faces the post
 _RETHINK_MS = const(240)
 _RETHINK_MM = const(500)  # another post must be this much nearer to be worth a change of mind
@@ -37,15 +37,16 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
         if post.dropped:
             return "lost"
         distance_mm, toward_deg = pilot.locate(post.x_mm, post.y_mm)
-        radius_mm = pilot.berth_mm(post)
+        radius_mm = run.clearance.berth_mm(post)
         is_on_orbit = distance_mm < radius_mm + _ON_ORBIT_MM
+        abeam_deg = wrap_deg(toward_deg - pilot.heading_deg)
         if post.is_read():
             # Leaving a post on a misreading costs a search, so from close by, that waits for a sure one.
             is_settled = post.number_is_sure() and not post.doubted if is_on_orbit else not post.doubted
             if is_settled or run.score.is_due(post.number) or circled_deg > _LAP_DEG:
                 return "read"
         if is_on_orbit:
-            if last_deg is not None and abs(wrap_deg(toward_deg - pilot.heading_deg) - 90) < _ABEAM_DEG:
+            if last_deg is not None and abs(abeam_deg - 90) < _ABEAM_DEG:
                 circled_deg += wrap_deg(toward_deg - last_deg)
             last_deg = toward_deg
             if circled_deg > _LAP_DEG and not post.is_read():
@@ -54,10 +55,12 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
             rethink_ms += _RETHINK_MS
             if _better_post(run, pilot, post, distance_mm):
                 return "better_post"
-        lit_looks = robot.ir.eyes[-1].lit_looks if is_on_orbit else 0
-        speed_mm_s = _READING_MM_S if lit_looks > 1 else _GLIMPSED_MM_S if lit_looks else FULL_SPEED
-        aim_deg = toward_deg - pilot.tangent_deg(distance_mm, radius_mm)
-        pilot.steer(aim_deg, max(distance_mm, radius_mm), speed_mm_s)
+        eye = robot.ir.eyes[-1]
+        speed_mm_s = FULL_SPEED
+        for _, bearing_deg, _ in eye.glimpses if is_on_orbit else ():
+            if abs(bearing_deg - abeam_deg) < _ABEAM_DEG:
+                speed_mm_s = _READING_MM_S if eye.lit_looks > 1 else _GLIMPSED_MM_S
+        pilot.head_for(post, speed_mm_s, radius_mm)
         return None
 
     outcome = yield from pilot.travel(decide)
@@ -74,4 +77,4 @@ def _better_post(run: "Run", pilot: Pilot, post: "Post", distance_mm: float) -> 
         return False
     if other.number and other.facing_deg is not None and run.score.order:
         return True
-    return pilot.locate(other.x_mm, other.y_mm)[0] < distance_mm - _RETHINK_MM
+    return pilot.here.distance_mm(other) < distance_mm - _RETHINK_MM

@@ -43,6 +43,7 @@ _HUNT = (
     "lib.hunt.map.chart",
     "lib.hunt.map.mapper",
     "lib.motions",
+    "lib.hunt.driving.driver",
     "lib.hunt.driving.pilot",
     "lib.hunt.driving.press",
     "lib.hunt.run",

@@ -27,7 +27,7 @@ def orbit(robot: "Robot", run: "Run") -> "Steps":
     if not post or post.dropped:
         return "lost"
     began_ms = robot.now_ms
-    behind_deg = direction_deg(post.x_mm - run.lookout[0], post.y_mm - run.lookout[1])
+    behind_deg = direction_deg(post.x_mm - run.lookout.x_mm, post.y_mm - run.lookout.y_mm)
     sonar = robot.left_sonar if robot.left_sonar.device.connected else robot.front_sonar
 
     def note_hidden_post() -> None:
@@ -69,7 +69,7 @@ def _get_on_orbit(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     outcome = yield from square_up(robot)  # it is touching the post, and that ends facing its centre
     if outcome != "done":
         return outcome
-    if not post.place_is_sure() or abs(find(robot, post)[1]) > _SQUARE_DEG:  # a circle is driven blind
+    if not post.is_fixed or abs(find(robot, post)[1]) > _SQUARE_DEG:  # a circle is driven blind
         return (yield from enter_orbit(robot, run, post))
     return (yield from run.clearance.turn(-90))
 

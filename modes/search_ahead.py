@@ -34,7 +34,7 @@ def search_ahead(robot: "Robot", run: "Run") -> "Steps":
         return "still_blocked"
     if branch == "post_at_centre":
         for _ in range(_READINGS):  # the map may need another echo or two
-            post = run.field.post_near(run.field.centre[0], robot.pose.now()[1], _IN_BEAM_MM)
+            post = run.field.post_near(run.field.centre.x_mm, robot.pose.now()[1], _IN_BEAM_MM)
             if post:
                 run.aim_at(post, as_centre=True)
                 return "post_at_centre"
@@ -50,9 +50,9 @@ def _look(robot: "Robot", run: "Run") -> "Generator[None, None, list[float]]":
 
 
 def _branch(run: "Run", distance_mm: float) -> str:
-    if distance_mm <= run.field.centre[0] - _BAND_MM:
+    if distance_mm <= run.field.centre.x_mm - _BAND_MM:
         return "too_near"
-    return "post_at_centre" if distance_mm < run.field.centre[0] + _BAND_MM else "clear"
+    return "post_at_centre" if distance_mm < run.field.centre.x_mm + _BAND_MM else "clear"
 
 
 def _agreed(branches: "list[str]") -> "str | None":

@@ -16,7 +16,7 @@ _READINGS = const(5)
 
 
 def sidestep(robot: "Robot", run: "Run") -> "Steps":
-    run.note_sidestep()
+    run.note_lane([], sidesteps=1)
     outcome = yield from run.clearance.turn(90)
     if outcome == "done":
         outcome = yield from straight(robot, _STEP_MM, near_mm=_NEAR_MM)

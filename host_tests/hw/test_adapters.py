@@ -32,15 +32,33 @@ def robot_with(name, **tables):
     return robot_from({"extends": name, **tables}, "test")
 
 
-def boot(name, *posts, robot=None, level="ideal", console=None):
+def boot(name, *posts, robot=None, level="ideal", console=None, **changes):
     """The adapter with its motors open, their readers, and its world."""
     robot = robot or ROBOTS[name]
-    world = World(robot, Arena(post=list(posts)), LEVELS[level], 0)
+    world = World(robot, Arena(post=list(posts)), LEVELS[level].changed(**changes), 0)
     surroundings = (world, Disk(), console or Console())
     config = Firmware(robot, standins_for(*surroundings), builtins_for(*surroundings)).load("hw.config")
     hub = config.Hub(config.Settings)
     world.advance(1000)
     return hub, (hub.open("left_motor"), hub.open("right_motor")), world
+
+
+@pytest.mark.parametrize("deaf_ms", [38, 70, 150])
+def test_the_xrp_tells_of_a_lost_echo_at_once_however_long_its_sonar_is_deaf(deaf_ms):
+    hub, _, world = boot("xrp", post(1, 935, 0), deaf_sonar_ms=[deaf_ms])
+    sonar = hub.open("front_sonar")
+
+    def wait_for(is_wanted):
+        began_ms = world.now_ms
+        while not is_wanted(sonar()):
+            world.advance(2)
+        return world.now_ms - began_ms
+
+    wait_for(lambda mm: mm < 2550)
+    world.chassis.place(0, 0, 90)
+    assert wait_for(lambda mm: mm > 2550) < 70
+    world.chassis.place(0, 0, 0)
+    assert deaf_ms - 20 < wait_for(lambda mm: mm < 2550) < deaf_ms + 50
 
 
 def is_still(world):

@@ -110,7 +110,7 @@ def test_recover_ends_even_if_the_robot_cannot_move_at_all(stage, robot):
 
 def test_after_meeting_the_line_at_a_slant_there_is_room_to_spin(stage, robot):
     scene = stage(FAR, robot=robot, strategy="planner").start((1800, 1700, 0))
-    assert scene.ending("explore") == ("line", "white_line")
+    assert drive(scene, 0, 150, 48) == ("line", "white_line")
     assert scene.play() == "backed_off"
     assert scene.pose[1] + 70 < 1750
 

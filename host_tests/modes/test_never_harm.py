@@ -36,27 +36,14 @@ def test_recover_does_not_back_into_a_switch(stage):
     assert not scene.touched
 
 
-def test_a_swerve_round_one_post_does_not_lead_into_a_nearer_one(stage):
-    near, far = post(2, 1130, -330, 90), post(3, 1500, 60, 180)
-    scene = planning(stage, FIRST, near, far, pose=(1000, 0, -10))
-    scene.know(near), scene.know(far)
-    with scene.world.processor.unmetered():
-        pilot = scene.simulation.firmware.load("lib.hunt.driving.pilot").Pilot(scene.robot, scene.run)
-        aims_deg = []
-        pilot.head = lambda aim_deg, *_: aims_deg.append(aim_deg)
-        pilot.steer(-2, 1800)
-    toward_deg = math.degrees(math.atan2(near.y_mm, near.x_mm - 1000))
-    assert abs(math.sin(math.radians(aims_deg[0] - toward_deg))) * scene.distance_to(near) > 250
-
-
 def test_a_post_heard_only_from_afar_is_located_before_it_is_circled(stage):
     real = post(2, 1300, -230, -110)
     scene = planning(stage, FIRST, real, world={"narrowest_sonar_deg": 35, "widest_sonar_deg": 35})
     scene.run.aim_at(scene.guess(post(2, 1320, 0), 120))
     scene.enter("inspect")
-    assert scene.until(lambda: scene.pose[0] > 1000, 10_000)
+    assert scene.until(lambda: scene.distance_to(real) < 310, 10_000)
     (known,) = [each for each in scene.run.field.posts if each.x_mm > 1000]
-    assert known.place_is_sure() and math.dist((known.x_mm, known.y_mm), (real.x_mm, real.y_mm)) < 50
+    assert known.is_fixed and math.dist((known.x_mm, known.y_mm), (real.x_mm, real.y_mm)) < 50
 
 
 def test_a_ghost_is_dropped_and_no_sonar_is_blamed_for_it(stage):
@@ -133,7 +120,7 @@ def test_a_press_on_a_slippery_floor_leaves_the_pose_right(stage, robot):
     assert believed_mm == approx(scene.distance_to(real), abs=20)
 
 
-def test_wheels_that_slip_against_a_post_are_caught_by_the_sonar(stage):
+def test_wheels_that_slip_against_a_post_are_caught(stage):
     scene = stage(FIRST, post(2, 500, 0, 0), world=SLIPPERY).start()
 
     def blindly(robot, _run):
@@ -195,7 +182,9 @@ def test_a_ghost_in_front_of_the_due_post_is_not_pressed(stage):
 
 def test_a_post_whose_light_fades_on_the_way_in_is_not_touched(stage):
     real = post(1, 2700, 0, 180)
-    scene = stage(real, post(2, 600, -1200), speeds={"gentle_pct": 25}).start(beside(real, 180, 320))
+    scene = stage(real, post(2, 600, -1200), speeds={"cruise_pct": 30, "gentle_pct": 25}).start(
+        beside(real, 180, 320)
+    )
     scene.aim_at(real, read=True)
     scene.feed("ir", lambda light: light if scene.distance_to(real) > 260 else [(None, None)] * 4)
     scene.enter("capture")

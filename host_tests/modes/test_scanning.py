@@ -94,7 +94,7 @@ def test_face_post_gives_up_if_the_turn_never_ends(stage):
     for part in ("left_motor", "right_motor"):
         scene.feed(part, lambda ticks: ticks // 20)
     scene.start(AT_CENTRE).aim_at(real)
-    scene.run.work = lambda: False
+    scene.run.work = scene.robot.in_contact = lambda: False
     assert scene.ending("face_post") == ("timed_out", "go_to_centre")
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 FULL_SPEED = const(5000)  # mm/s: more than any robot has, so the power sets the speed
 _TURN_PER_S = 5.0  # °/s for each degree off course
 _STEER_MS = const(55)  # about this long between two decisions; the drive ramps in between
-_MOST_OFF_DEG = const(50)  # further off course than this, turn no faster
+_MOST_OFF_DEG = const(70)  # further off course than this, turn no faster
 _STOP_TO_TURN_DEG = const(65)  # and further than this, turn on the spot
 _BRAKING_SHARE = 0.7  # of the ramp; the rest is for steering
 _REACTION_MS = const(100)  # from one decision to the next, in the longest frame too
@@ -61,7 +61,14 @@ class Steering:
         return speed_mm_s if speed_mm_s > 0 else 0
 
     def head(self, aim_deg: float, speed_mm_s: float, power_pct: int, bend_deg_mm: float = 0) -> None:
-        """Sets off in that direction, whatever is there, slowing down for a sharp turn.
+        """Sets off in that direction, whatever is there."""
+        speed_mm_s, turn_mm_s = self.speeds_toward(aim_deg, speed_mm_s, power_pct, bend_deg_mm)
+        self.robot.drive.go(speed_mm_s, turn_mm_s, power_pct)
+
+    def speeds_toward(
+        self, aim_deg: float, speed_mm_s: float, power_pct: int, bend_deg_mm: float
+    ) -> "tuple[float, float]":
+        """Forward and turn, slowing down for a sharp turn.
 
         On a curve, `bend_deg_mm` is how fast the direction will change, so that it need not fall behind.
         """
@@ -86,4 +93,4 @@ class Steering:
             turn_per_forward = bend_deg_mm * drive.mm_per_deg
             speed_mm_s = min(speed_mm_s, top_mm_s / (1 + abs(turn_per_forward)))
             turn_mm_s += speed_mm_s * turn_per_forward
-        drive.go(-speed_mm_s if self.backward else speed_mm_s, turn_mm_s, power_pct)
+        return -speed_mm_s if self.backward else speed_mm_s, turn_mm_s

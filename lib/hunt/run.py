@@ -5,21 +5,24 @@ from micropython import const
 from lib.device import Fault
 from lib.hunt.driving.clearance import Clearance
 from lib.hunt.map.mapper import Mapper
+from lib.hunt.map.sight import place_of
 from lib.hunt.map_log import MapLog
 from lib.hunt.posts.field import Field
+from lib.hunt.posts.post import Post, Spot
 from lib.hunt.posts.score import Score
 from lib.mode_table import ModeTable, Notes
-from lib.senses.sonar import BLIND_MM
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
-    from lib.hunt.posts.post import Post
     from lib.menu import Menu
     from lib.robot import Robot
 
 _CHECK_PLACE_MS = const(400)
 _MOST_LINES = const(4)  # a robot that meets the line more often than this
 _LINES_MS = const(30000)  # in this time no longer knows which way the arena lies
+_SCRAP_MM = const(80)  # from where a scrap of tape was first met
+_SCRAPS_KEPT = const(8)
+_AT_A_POST_MM = const(250)  # nothing outside the arena echoes from this near its line
 _OUTSIDE_MM = const(50)  # beyond the doubt in its place
 
 
@@ -39,15 +42,13 @@ class Run(Notes):
         self.target: "Post | None" = None  # the post being visited
         self.target_is_centre = False  # it was met on the way in, and stands in for the centre
         self.hidden: "Post | None" = None  # one noticed behind it
-        self.lookout: "tuple[float, float]" = self.field.centre  # where the next scan is made from
+        self.lookout = self.field.centre  # where the next scan is made from
         self.sidesteps = 0
         self.lane_mm: "list[float]" = []  # what the last sidestep read along the new lane
-        self.off_line_at_mm = 0.0  # the distance driven when it last got off the line
         self.jams = 0  # recoveries running in which the robot could move neither way
 
-        settings = robot.settings
-        self._nose_reads_mm = max(settings.nose_mm - settings.front_sonar_ahead_mm, BLIND_MM)
         self._check_place_ms = 0
+        self._scraps: "list[Spot]" = []  # marks on the floor that have proved not to be the line
         self._lines_ms: "list[int]" = []  # when the line was last met
 
     # What the runner asks.
@@ -56,18 +57,30 @@ class Run(Notes):
         if self._robot.now_ms < self._check_place_ms:
             return
         self._check_place_ms = self._robot.now_ms + _CHECK_PLACE_MS
+        if self._robot.front_sonar.slow_changes > 1:
+            raise Fault(self._robot.front_sonar.device.name + " is too slow")
         x_mm, y_mm, _ = self._robot.pose.now()
         outside_mm = -self.field.inset_mm(x_mm, y_mm) - _OUTSIDE_MM
         if outside_mm > 0 and outside_mm > self.mapper.estimator.place_spread_mm():
             raise Fault("may be outside the arena. Check line_pct and the arena's size")
 
-    def is_caught(self) -> bool:
-        """Slipping wheels feel nothing, but the sonar hears what the nose is pushing."""
+    def is_at_line(self) -> bool:
+        """A mark is, unless it is well inside and either known for a scrap or at the foot of a post."""
         robot = self._robot
-        sonar = robot.front_sonar
-        if sonar.distance_mm <= self._nose_reads_mm and robot.drive.forward_mm_s > 0:
-            return sonar.is_blinded or sonar.distance_mm > BLIND_MM or robot.in_contact()
-        return robot.in_contact()
+        if not robot.on_line:
+            return False
+        mark = self._under_floor_sensor()
+        if self.field.inset_mm(mark.x_mm, mark.y_mm) < robot.settings.line_width_mm + _SCRAP_MM:
+            return True
+        for scrap in self._scraps:
+            if mark.distance_mm(scrap) < _SCRAP_MM:
+                return False
+        return not self.expects_contact or robot.front_sonar.distance_mm > _AT_A_POST_MM
+
+    def _under_floor_sensor(self) -> Spot:
+        settings, pose = self._robot.settings, self._robot.pose
+        x_mm, y_mm, _ = place_of(pose, pose.snapshot, (settings.floor_ahead_mm, settings.floor_right_mm, 0))
+        return Spot(x_mm, y_mm)
 
     def progress(self) -> "list[int]":
         return self.score.taken
@@ -92,18 +105,16 @@ class Run(Notes):
             self.lookout = self.field.centre
         return self.target
 
-    def note_line(self) -> None:
-        """The floor sensor has just met it."""
+    def note_mark(self) -> Spot:
+        """The floor sensor has just met one. Returns its place."""
         now_ms = self._robot.now_ms
         self._lines_ms = [met_ms for met_ms in self._lines_ms if met_ms > now_ms - _LINES_MS] + [now_ms]
         if len(self._lines_ms) > _MOST_LINES:
             raise Fault("lost: the line is met again and again. Check line_pct, tread, arena size")
-        self.mapper.note_line()
-        if self.target:
-            self.target.note_setback()
+        return self._under_floor_sensor()
 
-    def note_off_line(self) -> None:
-        self.off_line_at_mm = self._robot.pose.distance_mm()
+    def note_scrap(self, mark: Spot) -> None:
+        self._scraps = self._scraps[1 - _SCRAPS_KEPT :] + [mark]
 
     def note_hidden(self, post: "Post") -> None:
         self.hidden = post
@@ -115,13 +126,11 @@ class Run(Notes):
         self.aim_at(self.hidden)
         return True
 
-    def look_from(self, place: "tuple[float, float]") -> None:
+    def look_from(self, place: "Spot") -> None:
         self.lookout = place
 
-    def note_sidestep(self) -> None:
-        self.sidesteps += 1
-
-    def note_lane(self, readings_mm: "list[float]") -> None:
+    def note_lane(self, readings_mm: "list[float]", sidesteps: int = 0) -> None:
+        self.sidesteps += sidesteps
         self.lane_mm = readings_mm
 
     def note_recovery(self, jammed: bool) -> None:

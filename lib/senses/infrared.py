@@ -30,6 +30,7 @@ _TELLING_RAD2 = 0.2  # 25°, squared
 class Eye:
     def __init__(self, mount: "Mount", spread_deg: int):
         self.mount = mount  # mm ahead of the axle, mm to its right, and degrees clockwise
+        _, _, self.facing_deg = mount
         self.spread_deg = spread_deg  # how far a sighting's bearing can be from the post's
         self.glimpses: "list[tuple[int, int, int]]" = []
         self.sightings = self.glimpses
@@ -39,7 +40,7 @@ class Eye:
 
     def doubt_deg(self, bearing_deg: float) -> float:
         """`spread_deg`, and more while the scale is not yet learnt."""
-        return self.spread_deg + abs(bearing_deg - self.mount[2]) / self._lessons
+        return self.spread_deg + abs(bearing_deg - self.facing_deg) / self._lessons
 
     def learn_bearing(self, seen_rad: float, true_rad: float) -> None:
         """Both from the sensor's axis. Near that, they say little of the scale."""
@@ -52,7 +53,7 @@ class Eye:
             return
         number = meter.number()
         self.lit_looks = min(self.lit_looks + 1, _LASTING_LOOKS) if meter.lit else 0
-        self.glimpses = [(number, self.mount[2], 0)] if meter.lit else []
+        self.glimpses = [(number, self.facing_deg, 0)] if meter.lit else []
         self.sightings = self.glimpses if number or self.lit_looks == _LASTING_LOOKS else []
 
     def see_beacons(self, channels: "Any") -> None:
@@ -61,14 +62,11 @@ class Eye:
         self.sightings = []
         for number, (distance, bearing_deg) in enumerate(channels, 1):
             if distance is not None:
-                glimpse = (
-                    number,
-                    self.mount[2] + round(bearing_deg * self._scale),
-                    distance * _SEEKER_MM_PER_UNIT,
-                )
+                seen_deg = self.facing_deg + round(bearing_deg * self._scale)
+                glimpse = number, seen_deg, distance * _SEEKER_MM_PER_UNIT
                 self.glimpses.append(glimpse)
-                for last in before:
-                    if last[0] == number and abs(last[1] - glimpse[1]) <= _SEEKER_SPREAD_DEG:
+                for last_number, last_deg, _ in before:
+                    if last_number == number and abs(last_deg - seen_deg) <= _SEEKER_SPREAD_DEG:
                         self.sightings.append(glimpse)
 
 
@@ -112,8 +110,8 @@ class Infrared:
     def toward(self, bearing_deg: float) -> "list[int]":
         """The numbers now seen from about that bearing. Empty when it is dark there."""
         return [
-            sighting[0]
+            number
             for eye in self.eyes
-            for sighting in eye.sightings
-            if abs(sighting[1] - bearing_deg) <= eye.spread_deg
+            for number, seen_deg, _ in eye.sightings
+            if abs(seen_deg - bearing_deg) <= eye.spread_deg
         ]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 REFRESH_MS = const(50)  # what the makers give, and what `sonar_delay_ms` goes with
 _SLOWEST_MS = const(220)  # a longer wait between changes was a repeat, and no refresh
+_MM_PER_MS = const(171)  # sound, there and back
 _CHANGES_TIMED = const(6)  # together, so that the frame's own step counts for little
 _SHORTEST_MM = const(30)  # no sonar reads this short: it is a stray zero
 BLIND_MM = const(60)  # up to here a sonar reads much the same, however near the thing is
@@ -23,12 +24,16 @@ _LETS_GO_MS = const(2000)  # silence this soon after a new echo shows that echoe
 _MUST_CHANGE_MM = const(12)  # driving this far at an echo changes it, by a step of any sonar
 _MUST_CHANGE_DEG = const(40)  # and so, nearly always, does turning this far
 _SURELY_HELD_MM = const(150)
+_SLOW_MM = const(30)
+_NEVER = const(9999)
 
 
 class Sonar:
     def __init__(self, device: "Device", pose: "Pose", settings: "Settings", mount: "Mount"):
         self.device = device
         self.mount = mount  # mm ahead of the axle, mm to its right, and degrees clockwise
+        _, _, facing_deg = mount
+        self._looks_ahead = not facing_deg
         self.range_mm = settings.sonar_range_mm
         self._delay_ms = settings.sonar_delay_ms
         self._pose = pose
@@ -41,6 +46,11 @@ class Sonar:
         self._fastest_ms = _SLOWEST_MS
 
         self.refresh_ms = REFRESH_MS  # as learnt so far
+        self.silent_ms = 0  # between readings with no echo, for a sonar that waits long for each
+        self.step_ms = REFRESH_MS  # from this reading to the next
+        self.slow_changes = (
+            0  # that came long after driving must have changed the echo, and no quick one ever
+        )
         self.may_hold = True  # until it has been seen to let an echo go
         self.raw_mm = self.range_mm  # as the sensor gives it, held or not
         self.is_blinded = False  # something has come so near that its echo can change no more
@@ -55,14 +65,15 @@ class Sonar:
         unseen_ms = now_ms - self._polled_ms
         self._polled_ms = now_ms
         if raw > self.range_mm:
+            self.silent_ms = (raw // _MM_PER_MS // REFRESH_MS + 1) * REFRESH_MS
             raw = self.range_mm
         if raw != self.raw_mm and raw >= _SHORTEST_MM:
             self._unseen_ms = unseen_ms
             self._take_change(
                 raw, now_ms - ((unseen_ms if unseen_ms < self.refresh_ms else self.refresh_ms) >> 1)
             )
-        elif now_ms - self._refreshed_ms >= self.refresh_ms + unseen_ms:
-            self._refreshed_ms += self.refresh_ms
+        elif now_ms - self._refreshed_ms >= self.step_ms + unseen_ms:
+            self._refreshed_ms += self.step_ms
             if self._refreshed_ms < now_ms - 2 * unseen_ms:  # refreshes went by unseen
                 self._refreshed_ms = now_ms - unseen_ms
             if self._before_mm == self.reading_mm == self.range_mm:  # a long silence is the usual case
@@ -78,13 +89,17 @@ class Sonar:
     def taken_before(self) -> "Snapshot":
         """Where the reading before this one was taken. A late frame may have missed some in between."""
         return self._pose.snapshot_at(
-            self._refreshed_ms - self._delay_ms - max(self.refresh_ms, self._unseen_ms)
+            self._refreshed_ms - self._delay_ms - max(self.refresh_ms, self.silent_ms, self._unseen_ms)
         )
 
     def _take_change(self, raw: int, when_ms: int) -> None:
         waited_ms = when_ms - self._changed_ms
         if raw == self.range_mm and waited_ms < _LETS_GO_MS:
             self.may_hold = False
+        if waited_ms < _SLOWEST_MS:
+            self.slow_changes = -_NEVER
+        elif raw < self.range_mm > self.raw_mm and self._driven_mm(self._pose.snapshot) > _SLOW_MM:
+            self.slow_changes += 1
         # Repeats only ever lengthen a run of changes, so the fastest run shows the refresh.
         self._changes += 1
         if waited_ms > _SLOWEST_MS or self._changes == _CHANGES_TIMED:
@@ -96,6 +111,7 @@ class Sonar:
                 self.refresh_ms = self._fastest_ms
             self._changes = 0
             self._timed_from_ms = when_ms
+        self.step_ms = max(self.refresh_ms, self.silent_ms) if raw == self.range_mm else self.refresh_ms
         self.is_blinded = raw <= BLIND_MM and self.distance_mm <= _ALMOST_BLIND_MM
         self.raw_mm = raw
         self._changed_ms = when_ms
@@ -111,13 +127,18 @@ class Sonar:
         is_echo = self.reading_mm < self.range_mm and not self.is_blinded
         self._take(self.range_mm if is_echo and self._was_lost() else self.reading_mm)
 
+    def _driven_mm(self, now: "Snapshot") -> float:
+        """Along its axis, since the last change."""
+        distance_mm = self._pose.odometry.distance_mm
+        return abs(distance_mm(now) - distance_mm(self._changed_from)) if self._looks_ahead else 0
+
     def _was_lost(self) -> bool:
         """Of a repeated echo: should it have changed by now? Sets `is_doubtful` if it is too soon to say."""
         now, then = self.taken_from, self._changed_from
         if not now.has_rolled_since(then):
             return False
         odometry = self._pose.odometry
-        closer_mm = 0 if self.mount[2] else abs(odometry.distance_mm(now) - odometry.distance_mm(then))
+        closer_mm = self._driven_mm(now)
         self.is_doubtful = self.may_hold = self.may_hold or closer_mm > _SURELY_HELD_MM
         if not self.may_hold or not self._repeated_from:  # one repeat may be chance
             self._repeated_from = now

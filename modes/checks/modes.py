@@ -57,7 +57,7 @@ def find(robot: "Robot", run: "Run") -> "Steps":
 def pass_over(robot: "Robot", run: "Run") -> "Steps":
     """Counts the target as taken, so that a scan from its orbit looks for another."""
     if run.target:
-        run.target.mark_taken(run.target.number)
+        run.target.set_taken(True, run.target.number)
     yield None
     return "done"
 

@@ -40,7 +40,7 @@ def test_darkness_beside_a_light_pushes_the_facing_far_enough_for_any_beam():
     post.note_light(90, False, 0)
     assert facing_of(post) == 90
     post.note_dark(80, False)
-    assert facing_of(post) == 130  # within the switch, whether the beam is ±30° or ±55°
+    assert facing_of(post) == 120  # within the switch, whether the beam is ±30° or ±55°
 
 
 def test_darkness_alone_gives_no_facing():
@@ -77,12 +77,12 @@ def test_a_number_becomes_sure_however_many_others_were_seen_before():
 
 def test_a_place_is_sure_only_from_an_edge_until_the_doubt_has_grown():
     post = new_post()
-    assert not post.place_is_sure()
+    assert not post.is_fixed
     post.note_fix()
-    assert post.place_is_sure()
+    assert post.is_fixed
     post.set_spread(90)
     post.set_spread(20)
-    assert not post.place_is_sure()
+    assert not post.is_fixed
 
 
 def score_of(*numbers, **contest):
@@ -121,8 +121,9 @@ def test_in_free_order_the_count_of_posts_ends_the_run():
     assert score.all_taken()
 
 
-def test_with_none_due_a_number_read_twice_is_doubted():
-    score, posts = score_of(2, 3, 3, 4)
+@pytest.mark.parametrize("numbers", [(2, 3, 3, 4), (2, 3, 3)])
+def test_with_none_due_a_number_read_twice_is_doubted(numbers):
+    score, posts = score_of(*numbers)
     assert score.next_post(0, 0) is None
     score.doubt_a_number()
     assert score.next_post(0, 0) is posts[1]

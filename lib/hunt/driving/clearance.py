@@ -1,4 +1,4 @@
-"""How near the body may come to a post, and the short moves that keep it so."""
+"""The one test of clearance: how much of a move the body's true outline can make without meeting a post."""
 
 from micropython import const
 
@@ -10,11 +10,16 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Steps, Watch
     from lib.hunt.posts.field import Field
+    from lib.hunt.posts.post import Post
     from lib.robot import Robot
 
-_ORBIT_MARGIN_MM = const(45)
-_SWING_MARGIN_MM = const(12)  # with less room than this, the robot does not turn
-_SIDE_MARGIN_MM = const(10)
+    Stance = tuple[float, float, float]  # x_mm, y_mm and heading_deg
+
+_LEAST_GAP_MM = const(12)  # beyond a third of the doubt in a post's place
+_MOST_DOUBT_MM = const(130)
+_ORBIT_GAP_MM = const(45)
+_SQUEEZE_GAP_MM = const(35)
+_STEP_MM = const(20)  # of any corner, between two stances that are tested
 
 
 class Clearance:
@@ -22,67 +27,96 @@ class Clearance:
 
     def __init__(self, robot: "Robot", field: "Field"):
         self._robot = robot
-        self._field = field
-        settings = robot.settings
-        # No sensor looks for the line behind, so a move backward keeps this far inside the edge.
-        self._edge_mm = settings.line_width_mm + settings.floor_ahead_mm
-        radius_mm = field.post_radius_mm
-        self.nose_mm = radius_mm + settings.nose_mm  # at a touch by the nose
-        self.tail_mm = radius_mm + settings.tail_mm
-        self.side_mm = radius_mm + settings.width_mm / 2
-        self.spin_mm = radius_mm + length(max(settings.nose_mm, settings.tail_mm), settings.width_mm / 2)
-        self.swing_mm = self.spin_mm + _SWING_MARGIN_MM
-        self.orbit_mm = self.spin_mm + _ORBIT_MARGIN_MM
+        self.field = field
+        self._body = settings = robot.settings
+        self._corner_mm = length(max(settings.nose_mm, settings.tail_mm), settings.width_mm / 2)
+        self.nose_mm = field.post_radius_mm + settings.nose_mm  # at a touch by the nose
+        self.spin_mm = field.post_radius_mm + self._corner_mm
+        self.orbit_mm = self.spin_mm + _ORBIT_GAP_MM
+        self.widest_mm = self.orbit_mm + _MOST_DOUBT_MM
+        self.edge_mm = settings.line_width_mm + settings.floor_ahead_mm  # any nearer, a spin meets the line
 
-    def _offsets(self) -> "list[tuple[float, float]]":
-        """Of each post: how far ahead, and how far to either side."""
-        x_mm, y_mm, heading_deg = self._robot.pose.now()
-        cosine = cos(heading_deg * RAD_PER_DEG)
-        sine = sin(heading_deg * RAD_PER_DEG)
-        offsets = []
-        for post in self._field.posts:
-            to_x = post.x_mm - x_mm
-            to_y = post.y_mm - y_mm
-            offsets.append((to_x * cosine + to_y * sine, abs(to_y * cosine - to_x * sine)))
-        return offsets
+    def berth_mm(self, post: "Post") -> float:
+        """The radius of its circle: wider if its place is unsure, but within half of any gap beside it."""
+        inside_mm = max(self.field.inset_mm(post.x_mm, post.y_mm) - self.edge_mm, self.orbit_mm)
+        berth_mm = min(self.orbit_mm + post.spread_mm, self.widest_mm, inside_mm)
+        for other in self.field.posts_near(post.x_mm, post.y_mm, 2 * berth_mm, post):
+            if other.located:
+                berth_mm = min(berth_mm, post.distance_mm(other) / 2)
+        return max(berth_mm, self.field.post_radius_mm + self._body.width_mm / 2 + _SQUEEZE_GAP_MM)
 
-    def to_make_room_mm(self) -> float:
-        """How far to drive, forward or back, before the body can swing without a touch. 0 if it can now."""
-        for ahead_mm, aside_mm in self._offsets():
-            if length(ahead_mm, aside_mm) < self.swing_mm:
-                clear_mm = sqrt((self.swing_mm + _SWING_MARGIN_MM) ** 2 - aside_mm**2)
-                return ahead_mm + clear_mm if ahead_mm < 0 else ahead_mm - clear_mm
-        return 0
+    def free_share(
+        self, forward_mm: float, turn_deg: float, at: "Stance | None" = None, but: object = None
+    ) -> float:
+        """Of that line, arc or spin, from here or from there: 1 if all is clear. Moving away always is."""
+        x_mm, y_mm, heading_deg = at or self._robot.pose.now()
+        near = self.field.posts_near(x_mm, y_mm, self.orbit_mm + abs(forward_mm), but)
+        if near:  # most are clear of the whole circle that the axle is on, whichever way the body points
+            radius_mm = forward_mm / RAD_PER_DEG / (turn_deg if abs(turn_deg) > 0.5 else 0.5)
+            near = self._near_circle(near, point_from(x_mm, y_mm, heading_deg + 90, radius_mm), radius_mm)
+        swept_mm = abs(forward_mm) + abs(turn_deg) * RAD_PER_DEG * self._corner_mm + 1
+        spare_mm = self._spare_mm(near, x_mm, y_mm, heading_deg) if near else swept_mm
+        share = 0.0
+        while spare_mm < (1 - share) * swept_mm and share < 1:
+            step = min(max(spare_mm, _STEP_MM) / swept_mm, 1 - share)  # nothing can be met within the spare
+            x_mm, y_mm = point_from(
+                x_mm, y_mm, heading_deg + (share + step / 2) * turn_deg, step * forward_mm
+            )
+            before_mm = min(spare_mm, 0)
+            spare_mm = self._spare_mm(near, x_mm, y_mm, heading_deg + (share + step) * turn_deg)
+            if spare_mm < before_mm:
+                return share
+            share += step
+        return 1
 
-    def clear_of_posts_mm(self, distance_mm: float) -> float:
-        """As much of that straight move as touches no mapped post."""
-        sign = 1 if distance_mm > 0 else -1
-        free_mm = sign * distance_mm
-        for ahead_mm, aside_mm in self._offsets():
-            if sign * ahead_mm > 0 and aside_mm < self.side_mm + _SIDE_MARGIN_MM:
-                free_mm = min(
-                    free_mm, sign * ahead_mm - (self.nose_mm if sign > 0 else self.tail_mm) - _ORBIT_MARGIN_MM
-                )
-        return sign * max(free_mm, 0)
+    def _near_circle(self, posts: "list[Post]", at: "tuple[float, float]", radius_mm: float) -> "list[Post]":
+        x_mm, y_mm = at
+        for post in posts[:]:
+            off_mm = abs(sqrt((post.x_mm - x_mm) ** 2 + (post.y_mm - y_mm) ** 2) - abs(radius_mm))
+            if off_mm > self.spin_mm + _LEAST_GAP_MM + post.spread_mm / 3:
+                posts.remove(post)
+        return posts
+
+    def _spare_mm(self, posts: "list[Post]", x_mm: float, y_mm: float, heading_deg: float) -> float:
+        """Between the outline and the nearest post, beyond the gap that must be kept."""
+        body = self._body
+        cosine, sine = cos(heading_deg * RAD_PER_DEG), sin(heading_deg * RAD_PER_DEG)
+        least_mm = 9999.0
+        for post in posts:
+            ahead_mm = (post.x_mm - x_mm) * cosine + (post.y_mm - y_mm) * sine
+            aside_mm = abs((post.y_mm - y_mm) * cosine - (post.x_mm - x_mm) * sine) - body.width_mm / 2
+            ahead_mm = max(ahead_mm - body.nose_mm, -ahead_mm - body.tail_mm, 0)
+            aside_mm = sqrt(ahead_mm**2 + aside_mm**2) if aside_mm > 0 else ahead_mm
+            least_mm = min(least_mm, aside_mm - min(post.spread_mm, _MOST_DOUBT_MM) / 3)
+        return least_mm - self.field.post_radius_mm - _LEAST_GAP_MM
 
     def free_mm(self, distance_mm: float) -> float:
-        """And as much of that as ends inside the arena, if it is a move backward."""
-        free_mm = self.clear_of_posts_mm(distance_mm)
-        x_mm, y_mm, heading_deg = self._robot.pose.now()
-        end = point_from(x_mm, y_mm, heading_deg, free_mm)
-        inset_mm = self._field.inset_mm(end[0], end[1])
-        if free_mm < 0 and inset_mm < min(self._edge_mm, self._field.inset_mm(x_mm, y_mm)):
-            return min(free_mm + self._edge_mm - inset_mm, 0)
+        """Of a straight move. No sensor looks for the line behind, so one backward also ends inside."""
+        free_mm = distance_mm * self.free_share(distance_mm, 0)
+        inset_mm = self.field.inset_mm(*self._ahead(free_mm))
+        if free_mm < 0 and inset_mm < min(self.edge_mm, self.field.inset_mm(*self._ahead(0))):
+            return min(free_mm + self.edge_mm - inset_mm, 0)
         return free_mm
+
+    def _ahead(self, distance_mm: float) -> "tuple[float, float]":
+        x_mm, y_mm, heading_deg = self._robot.pose.now()
+        return point_from(x_mm, y_mm, heading_deg, distance_mm)
+
+    def way_out_mm(self) -> int:
+        """The shortest straight move to a place with room to spin, or 0 if there is none."""
+        for out_mm in (40, -40, 100, -100, 180, -180, 300, -300):
+            x_mm, y_mm = self._ahead(out_mm)
+            if not self.field.post_near(x_mm, y_mm, self.orbit_mm) and self.free_mm(out_mm) == out_mm:
+                return out_mm
+        return 0
 
     def straight(self, distance_mm: float, watch: "Watch | None" = None) -> "Steps":
         return straight(self._robot, self.free_mm(distance_mm), watch=watch)
 
     def turn(self, angle_deg: float, rate_deg_s: float = 0, watch: "Watch | None" = None) -> "Steps":
         """On the spot, after making room. "blocked" if there is none to be had."""
-        room_mm = self.to_make_room_mm()
-        if room_mm:
-            yield from self.straight(room_mm)
-            if self.to_make_room_mm():
+        if self.free_share(0, angle_deg) < 1:
+            yield from self.straight(self.way_out_mm())
+            if self.free_share(0, angle_deg) < 1:
                 return "blocked"
         return (yield from turn(self._robot, angle_deg, rate_deg_s, watch))

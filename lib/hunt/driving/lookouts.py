@@ -3,7 +3,9 @@
 from micropython import const
 
 from lib.device import Fault
-from lib.geometry import direction_deg, length, point_from
+from lib.geometry import direction_deg
+from lib.hunt.driving.route import cuts, leg_between
+from lib.hunt.posts.post import Spot
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -18,49 +20,51 @@ _SILENT_MS = const(15000)  # and within this, if the search has just covered the
 _STAND_OFF_MM = const(700)
 _ELSEWHERE_MM = const(500)  # from the last scan, or the next would hear the same
 _CLEAR_MM = const(420)  # of every post, to spin there
-_IN_THE_WAY_MM = const(250)
+_IN_THE_WAY_MM = const(200)
 _INSIDE_MM = const(450)
 
 
 def pick_lookout(robot: "Robot", run: "Run") -> "Steps":
     """Picks the next lookout, near the least seen floor: "move_on". With none left, says how the run ends."""
-    score = run.score
-    coverage = run.mapper.coverage
+    score, coverage = run.score, run.mapper.coverage
     x_mm, y_mm, _ = robot.pose.now()
-    patch = yield from coverage.next_patch(x_mm, y_mm)
+    here = Spot(x_mm, y_mm)
+    patch = yield from coverage.next_patch(here)
     if not patch:
         score.note_search()
         coverage.start_again()
-        patch = yield from coverage.next_patch(x_mm, y_mm)
+        patch = yield from coverage.next_patch(here)
+    untaken = [post for post in run.field.posts if not post.taken]
     # In free order the robot may not be told how many posts there are.
-    left = (
-        score.count_is_known
-        or not score.taken
-        or any(post.number and not post.taken for post in run.field.posts)
-    )
-    gives_up = not patch or score.searches >= _MOST_SEARCHES
+    left = score.count_is_known or not score.taken or any(post.number for post in untaken)
+    goes_on = patch and score.searches < _MOST_SEARCHES
     heard_ms = run.mapper.front.heard_ms
-    is_deaf = (
-        robot.now_ms > heard_ms + (_SILENT_MS if gives_up else _DEAF_MS) if heard_ms else score.searches > 0
-    )
-    if left and is_deaf:
+    if left and (
+        robot.now_ms > heard_ms + (_DEAF_MS if goes_on else _SILENT_MS) if heard_ms else score.searches
+    ):
         raise Fault(robot.front_sonar.device.name + " hears nothing")
-    if not patch or gives_up:
-        return "not_found" if left else "all_taken"
-    run.look_from(_stand_off(run.field, patch, x_mm, y_mm))
-    return "move_on"
+    if patch and goes_on:
+        run.look_from(_stand_off(run.field, patch, here))
+        return "move_on"
+    for post in untaken if left else ():
+        if score.is_due(post.number):
+            raise Fault("post " + str(post.number) + " was found, but could not be pressed")
+        if post.dark_since_ms is not None and not post.number:
+            raise Fault("a post was found, but shows no light")
+    return "not_found" if left else "all_taken"
 
 
-def _stand_off(field: "Field", patch: "tuple[int, int]", x_mm: float, y_mm: float) -> "tuple[float, float]":
+def _stand_off(field: "Field", patch: Spot, here: Spot) -> Spot:
     """To one side of the patch, with no post in between, and no further from the robot than need be."""
-    lookout: "tuple[float, float]" = patch
-    toward_deg = direction_deg(x_mm - patch[0], y_mm - patch[1])
+    lookout = patch
+    toward_deg = direction_deg(here.x_mm - patch.x_mm, here.y_mm - patch.y_mm)
     for swing_deg in (0, 45, -45, 90, -90, 135, -135, 180):
-        place = point_from(patch[0], patch[1], toward_deg + swing_deg, _STAND_OFF_MM)
-        is_new = length(place[0] - x_mm, place[1] - y_mm) > _ELSEWHERE_MM
-        is_inside = field.inset_mm(place[0], place[1]) > _INSIDE_MM
-        if is_new and is_inside and not field.post_near(place[0], place[1], _CLEAR_MM):
-            lookout = place
-            if not field.post_near((place[0] + patch[0]) / 2, (place[1] + patch[1]) / 2, _IN_THE_WAY_MM):
+        spot = patch.spot_toward(toward_deg + swing_deg, _STAND_OFF_MM)
+        is_free = spot.distance_mm(here) > _ELSEWHERE_MM and not field.post_near(
+            spot.x_mm, spot.y_mm, _CLEAR_MM
+        )
+        if is_free and field.inset_mm(spot.x_mm, spot.y_mm) > _INSIDE_MM:
+            lookout, sight = spot, leg_between((spot, 0), (patch, 0))
+            if not any(cuts(sight, post, _IN_THE_WAY_MM) for post in field.posts):
                 break
     return lookout

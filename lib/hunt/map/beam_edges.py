@@ -6,45 +6,58 @@ one edge is enough.
 
 from micropython import const
 
-from lib.compat import asin, cos, sin, sqrt
+from lib.compat import asin, sqrt
+from lib.geometry import clamp
 from lib.hunt.map.sight import point_at, sight
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Place
 
-    Edge = tuple[Place, float, Place]  # where the echo was heard, its distance, and where it was missed
-    Side = tuple[int, Place, float]  # -1 or 1, the sensor as if it faced the post, and the noise of that
-
 _NARROWEST_RAD = 0.12  # half-angles, from 7° to 48°
 _WIDEST_RAD = 0.84
 _FIRST_DOUBT_RAD2 = 0.025  # 9°
+_APART_RAD2 = 0.015
+_LEARNT_RAD2 = 0.005  # 4°
 _LEAST_DOUBT_RAD2 = 0.0003  # so that a wrong width is unlearnt
 _EDGE_NOISE_RAD2 = 0.001  # 2°, mostly the gears' backlash
+_LEAST_NOISE_MM2 = const(150)
 _LEAST_STEP_RAD = 0.012  # if the post moved less than this across the beam, the echo was only lost
 _LONGEST_STEP_RAD = 0.45  # a longer one is an echo that was held, and may have ended anywhere
 _FULL_BEAM_MM = const(600)  # further away, a post's echo is weak, and the beam may seem narrower
 _FADE_MM = const(2400)
 _ONE_PASS_SHARE = 0.3
+_SWING_RUNS = const(2)
+_SWING_MM = const(300)
 _MISFIT_RAD = 0.1  # an echo this much wider than the beam is two posts'; this much narrower, a false one
 
 
 class Arc:
-    """Where an echo puts a post's centre: at a distance, within `half_rad` of the place's axis."""
+    """Where an echo puts a post's centre: at a distance, within `half_rad` of a bearing from that place."""
+
+    by_both_edges = False
 
     def __init__(
-        self,
-        place: "Place",
-        distance_mm: float,
-        half_rad: float,
-        noise_rad2: float,
-        by_both_edges: bool = False,
+        self, place: "Place", distance_mm: float, off_rad: float, half_rad: float, noise_rad2: float
     ):
-        self.place = place
+        x_mm, y_mm, facing_rad = place
+        self.facing_rad = facing_rad + off_rad
+        self.place = x_mm, y_mm, self.facing_rad
         self.distance_mm = distance_mm
         self.half_rad = half_rad
-        self.noise_mm = sqrt(noise_rad2) * distance_mm  # sideways, beyond that
-        self.by_both_edges = by_both_edges
+        self.noise_mm = sqrt(noise_rad2 * distance_mm**2 + _LEAST_NOISE_MM2)  # sideways, beyond that
+
+
+class Midway(Arc):
+    by_both_edges = True
+
+
+class _Edge:
+    """Where an echo began or ended, taken for the beam's left edge (-1) or its right (1)."""
+
+    def __init__(self, place: "Place", distance_mm: float, run: int, sign: int, step_rad: float):
+        self.place, self.distance_mm, self.run, self.sign = place, distance_mm, run, sign
+        self.step_rad = step_rad  # that the post moved across the beam, between the echo and the miss
 
 
 class Beam:
@@ -52,82 +65,76 @@ class Beam:
         self._radius_mm = post_radius_mm
         self.half_rad = (_NARROWEST_RAD + _WIDEST_RAD) / 3  # narrow ones are commoner
         self._doubt_rad2 = _FIRST_DOUBT_RAD2
+        self._last: "dict[int, _Edge]" = {}  # on each side
 
     def reach_rad(self, distance_mm: float) -> float:
         """How far off the axis a post's centre can be, and still echo."""
         return self.half_rad + asin(self._radius_mm / max(distance_mm, self._radius_mm))
 
-    def sure_reach_rad(self, distance_mm: float) -> float:
-        """And how far off it surely does."""
-        return self.reach_rad(distance_mm) - 1.5 * sqrt(self._width_noise_rad2(distance_mm))
+    def is_learnt(self) -> bool:
+        """Well enough that one edge locates a post."""
+        return self._doubt_rad2 < _LEARNT_RAD2
 
     def _fading_rad2(self, distance_mm: float) -> float:
         return (self.half_rad * max(distance_mm - _FULL_BEAM_MM, 0) / _FADE_MM) ** 2
 
-    def _width_noise_rad2(self, distance_mm: float) -> float:
+    def noise_rad2(self, distance_mm: float) -> float:
+        """Of `reach_rad`."""
         return _EDGE_NOISE_RAD2 + self._doubt_rad2 + self._fading_rad2(distance_mm)
 
-    def anywhere(self, place: "Place", distance_mm: float) -> Arc:
-        return Arc(place, distance_mm, self.reach_rad(distance_mm), self._width_noise_rad2(distance_mm))
-
-    def on_edge(self, edge: "Edge") -> "list[Arc]":
-        """An arc for each side of the beam that the post can have crossed: both, if driving straight."""
-        width_rad2 = self._width_noise_rad2(edge[1])
-        return [Arc(place, edge[1], 0, width_rad2 + noise_rad2) for _, place, noise_rad2 in self._sides(edge)]
-
-    def _sides(self, edge: "Edge") -> "list[Side]":
-        place, distance_mm, missed_from = edge
+    def arcs(self, place: "Place", distance_mm: float, missed_from: "Place", run: int) -> "list[Arc]":
+        """One for each side of the beam that the post can have crossed: both, if driving straight."""
         reach_rad = self.reach_rad(distance_mm)
-        sides = []
-        longest_rad = 0.0
-        for side in (-1, 1):
-            x_mm, y_mm = point_at(place, distance_mm, side * reach_rad)
-            step_rad = side * sight(missed_from, x_mm, y_mm)[1] - reach_rad
-            longest_rad = max(longest_rad, step_rad)
-            if step_rad > -_LEAST_STEP_RAD:  # unless it was clearly moving into the beam
-                toward_post = (place[0], place[1], place[2] + side * (reach_rad - step_rad / 2))
-                sides.append((side, toward_post, step_rad * step_rad / 6))  # a step out, if an echo was lost
-        return sides if _LEAST_STEP_RAD < longest_rad < _LONGEST_STEP_RAD else []
+        edges = []
+        for sign in (-1, 1):
+            _, bearing_rad = sight(missed_from, *point_at(place, distance_mm, sign * reach_rad))
+            if sign * bearing_rad - reach_rad > -_LEAST_STEP_RAD:  # unless it clearly moved into the beam
+                edges.append(_Edge(place, distance_mm, run, sign, sign * bearing_rad - reach_rad))
+        if not _LEAST_STEP_RAD < max([0.0] + [edge.step_rad for edge in edges]) < _LONGEST_STEP_RAD:
+            return []
+        if len(edges) == 1:
+            first, self._last[edges[0].sign] = self._last.get(-edges[0].sign), edges[0]
+            joined = self._join(first, edges[0]) if first and _are_a_pair(first, edges[0]) else None
+            if joined is not None:
+                return joined
+        noise_rad2 = self.noise_rad2(distance_mm)  # and a step out, if an echo was lost
+        return [
+            Arc(place, distance_mm, self._off_rad(edge), 0, noise_rad2 + edge.step_rad**2 / 6)
+            for edge in edges
+        ]
 
-    def between(self, first: "Edge", last: "Edge") -> "Arc | None":
-        """From the two ends of one echo, if they lie on opposite sides. Learns the width on the way."""
-        if abs(first[1] - last[1]) > _ONE_PASS_SHARE * last[1]:  # the beam is not the same at both distances
-            return None
-        firsts, lasts = self._sides(first), self._sides(last)
-        if len(firsts) != 1 or len(lasts) != 1 or firsts[0][0] == lasts[0][0]:
-            return None
-        wider_rad = firsts[0][0] * _meeting_rad(firsts[0][1], first[1], lasts[0][1], last[1])
-        return self._join(firsts[0], first[1], lasts[0], last[1], wider_rad)
+    def _off_rad(self, edge: _Edge, wider_rad: float = 0) -> float:
+        return edge.sign * (self.reach_rad(edge.distance_mm) + wider_rad - edge.step_rad / 2)
 
-    def _join(
-        self, first: "Side", first_mm: float, last: "Side", last_mm: float, wider_rad: float
-    ) -> "Arc | None":
-        side, one, one_rad2 = first
-        _, other, other_rad2 = last
-        doubt_rad2 = self._doubt_rad2
-        if wider_rad < 0:  # echoes only fade
-            doubt_rad2 += self._fading_rad2(last_mm)
-        is_one_post = abs(wider_rad) < _MISFIT_RAD + 2.5 * sqrt(doubt_rad2)
-        if not is_one_post or not _NARROWEST_RAD / 2 < self.half_rad + wider_rad < _WIDEST_RAD:
-            return None
-        one_x, one_y = point_at(one, first_mm, side * wider_rad)
-        other_x, other_y = point_at(other, last_mm, -side * wider_rad)
-        noise_rad2 = (one_rad2 + other_rad2) / 4 + _EDGE_NOISE_RAD2
-        noise_rad2 += ((one_x - other_x) ** 2 + (one_y - other_y) ** 2) / (4 * last_mm * last_mm)
-        self._learn(wider_rad, noise_rad2 + 4 * self._fading_rad2(last_mm))
-        last_mm, bearing_rad = sight(other, (one_x + other_x) / 2, (one_y + other_y) / 2)
-        return Arc((other[0], other[1], other[2] + bearing_rad), last_mm, 0, noise_rad2, True)
-
-    def _learn(self, wider_rad: float, noise_rad2: float) -> None:
-        share = self._doubt_rad2 / (self._doubt_rad2 + noise_rad2)
-        self.half_rad = min(max(self.half_rad + share * wider_rad, _NARROWEST_RAD), _WIDEST_RAD)
+    def _join(self, first: _Edge, last: _Edge) -> "list[Arc] | None":
+        """The post lies between them, which teaches the width too. None if they are not one post's."""
+        distance_mm, bearing_rad = sight(
+            last.place, *point_at(first.place, first.distance_mm, self._off_rad(first))
+        )
+        wider_rad = (
+            last.sign * (bearing_rad - self._off_rad(last)) / (1 + first.distance_mm / last.distance_mm)
+        )
+        fading_rad2 = self._fading_rad2(last.distance_mm)
+        misfit_rad = _MISFIT_RAD + 2.5 * sqrt(self._doubt_rad2 + (fading_rad2 if wider_rad < 0 else 0))
+        one_x, one_y = point_at(first.place, first.distance_mm, self._off_rad(first, wider_rad))
+        other_x, other_y = point_at(last.place, last.distance_mm, self._off_rad(last, wider_rad))
+        noise_rad2 = ((one_x - other_x) ** 2 + (one_y - other_y) ** 2) / (2 * distance_mm) ** 2
+        may_meet = noise_rad2 < _APART_RAD2 and _NARROWEST_RAD / 2 < self.half_rad + wider_rad < _WIDEST_RAD
+        if not may_meet or abs(wider_rad) > misfit_rad:
+            if may_meet and not fading_rad2:  # it may be the width that is wrong
+                self._doubt_rad2 = min(self._doubt_rad2 + wider_rad**2 / 8, _FIRST_DOUBT_RAD2)
+            return [] if wider_rad < 0 and first.run == last.run else None  # too narrow to trust either
+        noise_rad2 += (first.step_rad**2 + last.step_rad**2) / 24 + _EDGE_NOISE_RAD2
+        share = self._doubt_rad2 / (self._doubt_rad2 + noise_rad2 + 4 * fading_rad2)
+        self.half_rad = clamp(self.half_rad + share * wider_rad, _NARROWEST_RAD, _WIDEST_RAD)
         self._doubt_rad2 = max(self._doubt_rad2 * (1 - share), _LEAST_DOUBT_RAD2)
+        distance_mm, bearing_rad = sight(last.place, (one_x + other_x) / 2, (one_y + other_y) / 2)
+        return [Midway(last.place, distance_mm, bearing_rad, 0, noise_rad2)]
 
 
-def _meeting_rad(one: "Place", one_mm: float, other: "Place", other_mm: float) -> float:
-    """How far clockwise to turn one point about its place, and the other back, to bring them nearest."""
-    one_x, one_y = point_at(one, one_mm, 0)
-    other_x, other_y = point_at(other, other_mm, 0)
-    closing_x = -one_mm * sin(one[2]) - other_mm * sin(other[2])
-    closing_y = one_mm * cos(one[2]) + other_mm * cos(other[2])
-    return ((other_x - one_x) * closing_x + (other_y - one_y) * closing_y) / (closing_x**2 + closing_y**2 + 1)
+def _are_a_pair(first: _Edge, last: _Edge) -> bool:
+    """The ends of one echo are, if the beam is the same at both. Close by, so are those of two swings."""
+    if max(first.distance_mm, last.distance_mm) < _FULL_BEAM_MM:
+        x_mm, y_mm, _ = first.place
+        return last.run - first.run <= _SWING_RUNS and sight(last.place, x_mm, y_mm)[0] < _SWING_MM
+    return first.run == last.run and abs(last.distance_mm / first.distance_mm - 1) < _ONE_PASS_SHARE

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _SPARE_POSTS = const(3)  # room on the map for ghosts, until they are found out
 _SHARP_MM = const(46)  # an arc this narrow locates a post
 _SHARP_WITHIN_MM = const(1000)  # further away, the two edges of an echo may be those of two posts
+_SURPRISE_MM = const(90)  # one that finds it further than this from the guess is trusted less
 _RANGE_NOISE_MM = const(20)
 _RANGE_FITS_MM = const(90)
 _MOST_RANGE_SPREAD_MM = const(120)  # a post is unsure sideways, but much less in range
@@ -39,13 +40,13 @@ _OUTSIDE_MM = const(250)  # walls and onlookers are at least this far beyond the
 
 class Chart:
     def __init__(self, field: "Field", estimator: "Estimator", most_posts: int):
-        self._field = field
+        self.field = field
         self._estimator = estimator
         self._most_posts = most_posts + _SPARE_POSTS
 
     def is_full(self) -> bool:
         """Every post of the contest is on it, and has shown that it is no ghost."""
-        return len([post for post in self._field.posts if post.number]) + _SPARE_POSTS >= self._most_posts
+        return len([post for post in self.field.posts if post.number]) + _SPARE_POSTS >= self._most_posts
 
     def likelier(self, one: "Arc", other: "Arc") -> "list[Arc]":
         """The one that a mapped post clearly fits, if either."""
@@ -62,7 +63,7 @@ class Chart:
         yield None
         if not post:
             x_mm, y_mm = point_at(arc.place, arc.distance_mm, 0)
-            post = None if arc.half_rad else self._field.post_near(x_mm, y_mm, _SAME_POST_MM)
+            post = None if arc.half_rad else self.field.post_near(x_mm, y_mm, _SAME_POST_MM)
             is_sharp = is_sharp and arc.by_both_edges  # one edge is trusted only where a post was expected
             if post and not is_sharp:
                 # The map is wrong, or echoes were lost. A closer look will tell.
@@ -77,8 +78,9 @@ class Chart:
             yield from self._correct(post, arc, is_sharp)
         elif is_sharp:
             x_mm, y_mm = point_at(arc.place, arc.distance_mm, 0)
+            noise_mm = arc.noise_mm * max(1, _miss_mm(post, arc) / _SURPRISE_MM)
             post.move_to(x_mm, y_mm)
-            yield from self._estimator.add_post(post, arc.place[2], _RANGE_NOISE_MM, arc.noise_mm)
+            yield from self._estimator.add_post(post, arc.facing_rad, _RANGE_NOISE_MM, noise_mm)
         else:
             _drag(post, arc)
         if is_sharp and _miss_mm(post, arc) < _SHARP_MM:
@@ -95,9 +97,11 @@ class Chart:
             self.drop(post)
 
     def drop(self, ghost: "Post") -> None:
+        if ghost.dropped:
+            return
         self._estimator.remove_post(ghost)
-        self._field.remove_post(ghost)
-        heir = self._field.post_near(ghost.x_mm, ghost.y_mm, _HEIR_MM)
+        self.field.remove_post(ghost)
+        heir = self.field.post_near(ghost.x_mm, ghost.y_mm, _HEIR_MM)
         if heir:
             heir.inherit(ghost)
 
@@ -109,7 +113,7 @@ class Chart:
         best = None
         best_misfit = 1.0
         best_mm2 = 0.0
-        for post in self._field.posts:
+        for post in self.field.posts:
             distance_mm, bearing_rad = sight(arc.place, post.x_mm, post.y_mm)
             along_mm = distance_mm - arc.distance_mm
             misfit = (along_mm / (_RANGE_FITS_MM + 2 * min(post.spread_mm, _MOST_RANGE_SPREAD_MM))) ** 2
@@ -123,7 +127,7 @@ class Chart:
         return best_misfit, best
 
     def _add_post(self, arc: "Arc", x_mm: float, y_mm: float, now_ms: int) -> "Post | None":
-        field = self._field
+        field = self.field
         reach_rad = arc.half_rad + 1.5 * arc.noise_mm / arc.distance_mm
         for bearing_rad, least_mm in ((0, _INSIDE_MM), (-reach_rad, -_OUTSIDE_MM), (reach_rad, -_OUTSIDE_MM)):
             end = point_at(arc.place, arc.distance_mm, bearing_rad)
@@ -139,30 +143,38 @@ class Chart:
         heard_rad = clamp(bearing_rad, -arc.half_rad, arc.half_rad)
         x_mm, y_mm = point_at(arc.place, arc.distance_mm, heard_rad)
         off_mm = length(x_mm - post.x_mm, y_mm - post.y_mm)
-        if heard_rad == bearing_rad and not post.place_is_sure() and off_mm < 2 * post.spread_mm:
+        if heard_rad == bearing_rad and not post.is_fixed and off_mm < 2 * post.spread_mm:
             return  # a range tells little of a post that may lie well to one side of where the map has it
         if not is_sharp and off_mm > _SAME_POST_MM:
             return  # it may as well be another post, or a leg
-        if is_sharp and off_mm > 2 * post.spread_mm and (arc.by_both_edges or not post.place_is_sure()):
+        if (
+            is_sharp
+            and not arc.by_both_edges
+            and off_mm > 1.5 * (post.spread_mm + arc.noise_mm) + _RANGE_NOISE_MM
+        ):
+            self._unsettle(post)  # an echo lost beside it makes a false edge. The other edge will tell
+            return
+        if is_sharp and off_mm > 2 * post.spread_mm and (arc.by_both_edges or not post.is_fixed):
             estimator.loosen(post, off_mm)  # whichever is wrong, moving the post harms no other
         if heard_rad != bearing_rad:
-            yield from estimator.measure_post(post, arc.place[2] + heard_rad, True, x_mm, y_mm, arc.noise_mm)
+            yield from estimator.measure_post(
+                post, arc.facing_rad + heard_rad, True, x_mm, y_mm, arc.noise_mm
+            )
             bearing_rad = sight(arc.place, post.x_mm, post.y_mm)[1]
         x_mm, y_mm = point_at(arc.place, arc.distance_mm, bearing_rad)
         noise_mm = length(_RANGE_NOISE_MM, post.spread_mm * post.spread_mm / distance_mm)
-        yield from estimator.measure_post(post, arc.place[2] + bearing_rad, False, x_mm, y_mm, noise_mm)
-        estimator.find_spread(post)
+        yield from estimator.measure_post(post, arc.facing_rad + bearing_rad, False, x_mm, y_mm, noise_mm)
 
     def _unsettle(self, post: "Post") -> None:
-        if post.place_is_sure():
+        if post.is_fixed:
             self._estimator.loosen(post, SURE_MM)
 
     def _tidy(self, post: "Post") -> None:
         """A post that has moved may turn out to be outside the arena, or to be mapped twice."""
-        twin = self._field.post_near(post.x_mm, post.y_mm, _SAME_POST_MM, post)
+        twin = self.field.post_near(post.x_mm, post.y_mm, _SAME_POST_MM, post)
         if twin:
             self.drop(twin if post.spread_mm < twin.spread_mm else post)
-        elif self._field.inset_mm(post.x_mm, post.y_mm) < _INSIDE_MM and not post.number:
+        elif self.field.inset_mm(post.x_mm, post.y_mm) < _INSIDE_MM and not post.number:
             self.drop(post)
 
 
@@ -195,4 +207,4 @@ def _drag(post: "Post", arc: "Arc") -> None:
 
 
 def _worth(post: "Post") -> int:
-    return post.trust + 20 * post.located + 10 * post.ballot.lead + 1000 * post.taken
+    return post.trust + 20 * post.located + 10 * post.votes + 1000 * post.taken

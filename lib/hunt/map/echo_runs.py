@@ -1,7 +1,6 @@
 """Boils a sonar's readings down to the few that tell something: where each post's echo begins and ends.
 
-A reading is (distance_mm, the snapshot it was taken from). One echo is nothing; a few that agree are a run.
-An edge is (an echo, the reading next to it that missed the post).
+One echo is nothing; a few that agree are a run.
 """
 
 from micropython import const
@@ -10,109 +9,115 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from lib.hints import Reading
     from lib.position.odometry import Snapshot
 
-    Edge = tuple[Reading, Reading | None]
+    # distance_mm, where it was taken from, and at an edge, where the miss beside it was
+    Echo = tuple[int, Snapshot, Snapshot | None]
+    Report = Callable[[Echo, int], None]  # with the number of its run
 
 NO_ECHO_MM = const(30000)
 _AGREE_MM = const(65)  # more than twice the noise between two readings on a bad day
 _BEYOND_MM = const(160)  # a reading this much further has missed the post; a nearer one may only hide it
 _LONGEST_GAP = const(2)  # echoes are lost now and then, but seldom three running
-_BELIEVED = const(4)  # two echoes, or four that may be the other sonar's
+_BELIEVED = const(12)  # the weight of a run's first echoes, together
+_SUSPECT = const(3)  # of one that may be the other sonar's, or the floor's
+_SOUND = const(4)
+_BRIEF = const(6)  # of one from a post that cannot echo for long: it is far off, or the robot spins fast
+_FAR_MM = const(1000)
+_STRAYS_KEPT = const(6)
+_STRAY_MM = const(150)  # two strays this near in distance show that something there answers by fits
+_UNPAIRED = const(9)
 _LIVELY = const(6)  # changes within one run, standing still
-_REPORT_EVERY = const(5)  # echoes between a run's edges, if they are near
+_REPORT_EVERY = const(6)  # echoes between a run's edges, if they are near
 _NEAR_MM = const(500)
 _REPORT_FAR_EVERY = const(15)
 
 
 class EchoRuns:
-    def __init__(self, report: "Callable[[Edge, Edge | None], None]", before: "Callable[[], Snapshot]"):
-        """`report` gets an edge, or an echo with None beside it. With a run's last edge it gets the first.
-
-        `before` gives the place of the reading that came before the newest.
-        """
+    def __init__(self, report: "Report", before: "Callable[[], Snapshot]"):
+        """`before` tells where the reading before the newest was taken."""
         self._report = report
         self._before = before
-        self._is_lively = False  # its echoes change even in a spin, so a repeat is always a held one
         self.is_silent = True  # another miss would change nothing
-        self.last: "Reading | None" = None  # the latest echo of the run, while there is one
-        self._first: "Edge | None" = None
-        self._miss: "Reading | None" = None  # the first since that echo
-        self._gap = self._count = self._still_echoes = 0
+        self.run_mm = NO_ECHO_MM  # the latest echo of the run, while there is one
+        self.gap = self._run = self._count = self._still_echoes = 0  # the gap is the readings since then
+        self._missed_from: "Snapshot | None" = None  # the first of those that missed the post
+        self._is_lively = False  # its echoes change even in a spin, so a repeat is always a held one
         self._last_mm = self._clear_mm = NO_ECHO_MM  # the last reading, and the nearer of the last two
-        self._new: "Edge | None" = None  # echoes that may begin the next run
-        self._new_mm = self._new_weight = self._new_gap = 0
+        self._new: "Echo | None" = None  # the first of some that may begin the next run
+        self._new_mm = self._new_weight = self._new_gap = self._first_weight = 0
+        self._strays_mm: "list[int]" = []  # the last echoes that came to nothing
 
-    def add(self, reading: "Reading", step_mm: int, suspect: bool) -> None:
+    def add(self, distance_mm: int, taken_from: "Snapshot", step_mm: int, suspect: bool, brief: bool) -> None:
         """`step_mm` is the way driven since the last reading. A suspect echo may be crosstalk."""
-        distance_mm = reading[0]
-        last = self.last
-        if last and abs(distance_mm - last[0]) < _AGREE_MM + step_mm * (self._gap + 1):
-            self._extend(reading)
-            self._still_echoes = 0 if step_mm else self._still_echoes + (distance_mm != last[0])
+        is_echo = distance_mm != NO_ECHO_MM
+        agrees = is_echo and abs(distance_mm - self.run_mm) < _AGREE_MM + step_mm * (self.gap + 1)
+        if is_echo and distance_mm < _FAR_MM and (self.gap or not agrees):
+            suspect = suspect or sum([abs(distance_mm - mm) < _STRAY_MM for mm in self._strays_mm]) > 1
+        if not agrees:
+            if not self._missed_from and distance_mm > self.run_mm + _BEYOND_MM:
+                self._missed_from = taken_from
+            self.miss()
+            weight = _SUSPECT if suspect else _BRIEF if brief or distance_mm > _FAR_MM else _SOUND
+            self._consider(distance_mm, taken_from, step_mm, weight)
+        elif not (suspect and self.gap) or abs(distance_mm - self._last_mm) < _AGREE_MM + step_mm:
+            self._extend(distance_mm, taken_from)  # but a suspect echo alone takes no run past its edge
+            self._still_echoes = 0 if step_mm else self._still_echoes + (distance_mm != self._last_mm)
             self._is_lively = self._is_lively or self._still_echoes >= _LIVELY
             if self._count % (_REPORT_EVERY if distance_mm < _NEAR_MM else _REPORT_FAR_EVERY) == 0:
-                self._report((reading, None), None)
-        else:
-            if last:
-                self._gap += 1
-                if not self._miss and distance_mm > last[0] + _BEYOND_MM:
-                    self._miss = reading
-                if self._gap > _LONGEST_GAP:
-                    self._end()
-            self._consider(reading, step_mm, 1 if suspect else 2)
-            self._begin_if_believed(reading)
+                self._report((distance_mm, taken_from, None), self._run)
         self._clear_mm = distance_mm if distance_mm < self._last_mm else self._last_mm
         self._last_mm = distance_mm
-        self.is_silent = not self.last and not self._new and self._clear_mm == NO_ECHO_MM
+        self.is_silent = self.run_mm == self._clear_mm == NO_ECHO_MM and not self._new
 
-    def _consider(self, reading: "Reading", step_mm: int, weight: int) -> None:
-        distance_mm = reading[0]
-        if self._new and abs(distance_mm - self._new_mm) < _AGREE_MM + step_mm * (self._new_gap + 1):
-            self._new_weight += 1 if distance_mm == self._new_mm else weight  # it may be one reading twice
-        elif distance_mm != NO_ECHO_MM:
-            self._new = (
-                reading,
-                (NO_ECHO_MM, self._before()) if self._clear_mm > distance_mm + _BEYOND_MM else None,
-            )
-            self._new_weight = weight
-        else:
-            self._pass_over()
-            return
-        self._new_mm = distance_mm
-        self._new_gap = 0
-
-    def repeat(self, is_spinning: bool) -> None:
-        """The last reading again, which may be held. In a spin, a steady sonar has no more to offer."""
-        if self._new and is_spinning and self._new_weight > 1 and not self._is_lively:
-            self._new_weight += 1
-            self._begin_if_believed(self._new[0])
-            self._first = None  # a false echo that is held looks just the same, so this locates nothing
-        else:
-            self._pass_over()
-
-    def _pass_over(self) -> None:
-        """A reading that does not bear the new echo out. A sound one may be lost once."""
-        self._new_gap += 1
-        if self._new_gap > 1 or self._new_weight <= 1:
-            self._new = None
-
-    def _begin_if_believed(self, reading: "Reading") -> None:
-        if self._new and self._new_weight >= _BELIEVED:
+    def miss(self) -> None:
+        self.gap += 1
+        if self.gap == _LONGEST_GAP + 1:
             self._end()
-            self._first = self._new
-            self._report(self._new, None)
-            self._extend(reading)
 
-    def _extend(self, reading: "Reading") -> None:
-        self.last = reading
+    def repeat(self, taken_from: "Snapshot", is_spinning: bool) -> None:
+        """The last reading again, which may be held. In a spin, a steady sonar has no more to offer."""
+        if self._new and is_spinning and self._first_weight > _SUSPECT and not self._is_lively:
+            self._weigh(self._new, _SUSPECT, taken_from)
+            self._run += _UNPAIRED  # a false echo that is held looks just the same, so this locates nothing
+        else:
+            self._consider(NO_ECHO_MM, taken_from, 0, 0)
+
+    def _consider(self, distance_mm: int, taken_from: "Snapshot", step_mm: int, weight: int) -> None:
+        self._new_gap += 1
+        if self._new and abs(distance_mm - self._new_mm) < _AGREE_MM + step_mm * self._new_gap:
+            if distance_mm == self._new_mm and not step_mm:  # it may be one reading twice, or a held one
+                weight = _SUSPECT if self._first_weight > _SUSPECT else 1
+        elif distance_mm == NO_ECHO_MM and self._new_gap == 1 and self._first_weight > _SUSPECT:
+            return  # a sound echo may be lost once
+        else:
+            if self._new and self._new_mm < _FAR_MM:
+                self._strays_mm = self._strays_mm[1 - _STRAYS_KEPT :] + [self._new_mm]
+            self._new = None
+            if distance_mm == NO_ECHO_MM:
+                return
+            is_edge = self._clear_mm > distance_mm + _BEYOND_MM
+            self._new = distance_mm, taken_from, self._before() if is_edge else None
+            self._first_weight, self._new_weight = weight, 0
+        self._new_mm, self._new_gap = distance_mm, 0
+        self._weigh(self._new, weight, taken_from)
+
+    def _weigh(self, first: "Echo", weight: int, taken_from: "Snapshot") -> None:
+        self._new_weight += weight
+        if self._new_weight >= _BELIEVED:
+            self._end()
+            self._run += 1
+            self._report(first, self._run)
+            self._extend(self._new_mm, taken_from)
+
+    def _extend(self, distance_mm: int, taken_from: "Snapshot") -> None:
+        self.run_mm, self._run_from = distance_mm, taken_from
         self._count += 1
-        self._gap = 0
-        self._miss = self._new = None
+        self.gap = 0
+        self._new = self._missed_from = None
 
     def _end(self) -> None:
-        if self.last and self._miss:
-            self._report((self.last, self._miss), self._first)
-        self.last = None
+        if self._missed_from:
+            self._report((self.run_mm, self._run_from, self._missed_from), self._run)
+        self.run_mm, self._missed_from = NO_ECHO_MM, None
         self._count = self._still_echoes = 0

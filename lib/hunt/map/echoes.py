@@ -2,7 +2,7 @@
 
 from micropython import const
 
-from lib.hunt.map.beam_edges import Beam
+from lib.hunt.map.beam_edges import Arc, Beam
 from lib.hunt.map.echo_runs import NO_ECHO_MM, EchoRuns
 from lib.hunt.map.sight import place_of, sight
 from lib.senses.sonar import BLIND_MM
@@ -11,11 +11,11 @@ TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from lib.hints import Place, Reading, Work
+    from lib.control.drive import Drive
+    from lib.hints import Place, Work
     from lib.hunt.map.chart import Chart
     from lib.hunt.map.coverage import Coverage
-    from lib.hunt.map.echo_runs import Edge
-    from lib.hunt.posts.field import Field
+    from lib.hunt.map.echo_runs import Echo
     from lib.hunt.posts.post import Post
     from lib.position.pose import Pose
     from lib.senses.sonar import Sonar
@@ -23,26 +23,20 @@ if TYPE_CHECKING:
 _CROSSTALK_MM = const(200)  # an echo this like the other sonar's may be its ping
 _SURELY_HEARD_MM = const(1200)  # any sonar hears a post this near; beyond, only as far as it has shown
 _BEHIND_MM = const(200)  # a reading this much further than a post has missed it
+_FAST_UM = const(12000)  # of each wheel between two readings, in a turn: about 10°
 _URGENT_MM = const(900)  # a nearer echo is kept when the map is behind
 
 
 class Echoes:
-    def __init__(
-        self,
-        sonar: "Sonar",
-        pose: "Pose",
-        field: "Field",
-        chart: "Chart",
-        queue: "Callable[[Work, bool], None]",
-    ):
+    def __init__(self, sonar: "Sonar", pose: "Pose", chart: "Chart", queue: "Callable[[Work, bool], None]"):
         self.sonar = sonar
-        self.beam = Beam(field.post_radius_mm)
+        self.beam = Beam(chart.field.post_radius_mm)
         self.heard_ms = 0  # the last echo; 0 before the first
         self._pose = pose
-        self._field = field
+        self._field = chart.field
         self._chart = chart
         self._queue = queue
-        self._runs = EchoRuns(self._report, sonar.taken_before)
+        self.runs = EchoRuns(self._report, sonar.taken_before)
         self.count = sonar.count  # of the last reading taken
         self._now_ms = 0
         self._furthest_mm = _SURELY_HEARD_MM
@@ -51,54 +45,47 @@ class Echoes:
     def has_news(self) -> bool:
         """The sonar's new reading is not just more silence."""
         self.count = self.sonar.count
-        return self.sonar.reading_mm < self.sonar.range_mm or not self._runs.is_silent
+        return self.sonar.reading_mm < self.sonar.range_mm or not self.runs.is_silent
 
-    def take_reading(self, now_ms: int, speed_mm_s: int, other: "Sonar") -> None:
+    def take_reading(self, now_ms: int, drive: "Drive", other: "Sonar") -> None:
         """In the frame, and so quick: the rest is queued."""
         sonar = self.sonar
-        step_mm = abs(speed_mm_s) * sonar.refresh_ms // 1000
+        step_mm = abs(drive.forward_mm_s) * sonar.step_ms // 1000
         self._now_ms = now_ms
-        if not sonar.is_doubtful:
-            distance_mm = sonar.reading_mm if sonar.reading_mm < sonar.range_mm else NO_ECHO_MM
-            self._runs.add((distance_mm, sonar.taken_from), step_mm, _may_be_crosstalk(distance_mm, other))
-        else:
-            self._runs.repeat(not step_mm)
+        if sonar.is_doubtful:
+            self.runs.repeat(sonar.taken_from, not step_mm)
+            return
+        distance_mm = sonar.reading_mm if sonar.reading_mm < sonar.range_mm else NO_ECHO_MM
+        is_fast = abs(drive.turn_mm_s) * sonar.refresh_ms > _FAST_UM
+        self.runs.add(distance_mm, sonar.taken_from, step_mm, _may_be_crosstalk(distance_mm, other), is_fast)
+        if self.runs.gap == 2 and sonar.step_ms > 2 * sonar.refresh_ms:
+            self.runs.miss()  # a sonar that is deaf after each miss has been silent long enough
 
     def hears_within(self, distance_mm: float) -> bool:
         """An echo from no further than that post's centre has begun, and not yet ended."""
-        last = self._runs.last
-        return last is not None and last[0] + self._field.post_radius_mm < distance_mm
+        return self.runs.run_mm + self._field.post_radius_mm < distance_mm
 
-    def _report(self, edge: "Edge", first: "Edge | None") -> None:
+    def _report(self, echo: "Echo", run: int) -> None:
         self.heard_ms = self._now_ms
-        if edge[0][0] > BLIND_MM:
-            self._queue(self._map(edge, first), edge[0][0] < _URGENT_MM and edge[1] is not None)
+        distance_mm, _, missed_from = echo
+        if distance_mm > BLIND_MM:
+            self._queue(self._map(echo, run), distance_mm < _URGENT_MM and missed_from is not None)
 
-    def _place(self, reading: "Reading") -> "Place":
-        return place_of(self._pose, reading[1], self.sonar.mount)
-
-    def _map(self, edge: "Edge", first: "Edge | None") -> "Work":
-        echo, miss = edge
-        if echo[0] > _SURELY_HEARD_MM and not first and self._chart.is_full():
+    def _map(self, echo: "Echo", run: int) -> "Work":
+        heard_mm, taken_from, missed_from = echo
+        if heard_mm > _SURELY_HEARD_MM and self._chart.is_full():
             return  # it would tell too little to be worth a slow hub's time
-        radius_mm = self._field.post_radius_mm
-        place = self._place(echo)
+        beam, distance_mm = self.beam, heard_mm + self._field.post_radius_mm
+        place = place_of(self._pose, taken_from, self.sonar.mount)
         arcs = []
-        if miss:
-            this = (place, echo[0] + radius_mm, self._place(miss))
-            if first and first[1]:
-                yield None
-                arc = self.beam.between(
-                    (self._place(first[0]), first[0][0] + radius_mm, self._place(first[1])), this
-                )
-                arcs = [arc] if arc else []
-            arcs = arcs or self.beam.on_edge(this)
+        if missed_from:
             yield None
-        if len(arcs) > 1:
-            arcs = self._chart.likelier(arcs[0], arcs[1])
-        arc = arcs[0] if arcs else self.beam.anywhere(place, echo[0] + radius_mm)
-        if (yield from self._chart.note(arc, self._now_ms)):
-            self._furthest_mm = max(self._furthest_mm, echo[0])
+            arcs = beam.arcs(place, distance_mm, place_of(self._pose, missed_from, self.sonar.mount), run)
+            yield None
+        arcs = self._chart.likelier(arcs[0], arcs[1]) if len(arcs) > 1 else arcs
+        arcs = arcs or [Arc(place, distance_mm, 0, beam.reach_rad(distance_mm), beam.noise_rad2(distance_mm))]
+        if (yield from self._chart.note(arcs[0], self._now_ms)):
+            self._furthest_mm = max(self._furthest_mm, heard_mm)
 
     def note_silence(self, posts: "list[Post]", coverage: "Coverage | None") -> "Work":
         """Doubts any of those posts that should be echoing now, and crosses off the floor that is clear."""
@@ -118,8 +105,8 @@ class Echoes:
     def _doubt_if_silent(self, post: "Post", place: "Place", clear_mm: int) -> None:
         distance_mm, bearing_rad = sight(place, post.x_mm, post.y_mm)
         if not post.dropped and distance_mm + post.spread_mm < clear_mm and abs(bearing_rad) < 1:
-            inside_mm = (self.beam.sure_reach_rad(distance_mm) - abs(bearing_rad)) * distance_mm
-            if inside_mm > 1.5 * post.spread_mm:
+            sure_rad = self.beam.reach_rad(distance_mm) - 1.5 * self.beam.noise_rad2(distance_mm) ** 0.5
+            if (sure_rad - abs(bearing_rad)) * distance_mm > 1.5 * post.spread_mm:
                 self._chart.note_silence(post)
 
 

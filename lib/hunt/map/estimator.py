@@ -14,7 +14,7 @@ from lib.position.odometry import Snapshot
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.hints import Terms, Work
-    from lib.hunt.posts.post import Post
+    from lib.hunt.posts.post import Post, Spot
     from lib.position.pose import Pose
 
 _X = const(0)
@@ -26,7 +26,7 @@ _VEER = const(5)  # radians gained for each metre: unequal wheels
 _FIRST_POST = const(6)
 
 # How wrong things may be at the start, and how fast they grow so: a robot that nobody calibrated.
-_START_SPREADS = (10.0, 10.0, 0.02, 0.008, 0.025, 0.012)
+_START_SPREADS = (10.0, 10.0, 0.02, 0.008, 0.016, 0.012)
 _MOST_ERROR = 0.04
 _SLIP_MM2_PER_MM = 0.004
 _DRIFT_MM2_PER_MM = 0.05
@@ -66,9 +66,7 @@ class Estimator:
 
     def predict(self) -> "Work":
         """Brings the filter's pose up to now, by the odometry and its learnt errors."""
-        pose = self._pose
-        kalman = self._filter
-        values = kalman.values
+        pose, kalman, values = self._pose, self._filter, self._filter.values
         self.follow_wheels()
         self._is_due = False
         now = self._last
@@ -84,8 +82,7 @@ class Estimator:
             (_HEADING, _ARC_ERROR, arc_rad),
             (_HEADING, _VEER, driven_m),
         )
-        values[_X] = x_mm
-        values[_Y] = y_mm
+        values[_X], values[_Y] = x_mm, y_mm
         values[_HEADING] += (
             turned_rad * (1 + values[_TURN_ERROR]) + arc_rad * values[_ARC_ERROR] + driven_m * values[_VEER]
         )
@@ -95,9 +92,7 @@ class Estimator:
         for index, source, slope in couplings:
             yield None
             kalman.couple(index, source, slope)
-        self.add_doubt(
-            sqrt(_DRIFT_MM2_PER_MM * rolled_mm), sqrt(_SLIP_MM2_PER_MM * rolled_mm) / self._tread_mm
-        )
+        self._add_doubt(_DRIFT_MM2_PER_MM * rolled_mm, _SLIP_MM2_PER_MM * rolled_mm / self._tread_mm**2)
         self._predictions += 1
         for at, post in enumerate(self._posts):  # the far ones take turns
             is_near = abs(post.x_mm - x_mm) + abs(post.y_mm - y_mm) < _NEAR_MM
@@ -105,53 +100,54 @@ class Estimator:
                 yield None
                 self.find_spread(post)
 
-    def add_doubt(self, place_mm: float, heading_rad: float) -> None:
+    def doubt(self, place_mm: float, heading_rad: float) -> "Work":
         """The robot may have moved this much, unseen by its wheels."""
-        self._filter.add_noise(_X, place_mm * place_mm)
-        self._filter.add_noise(_Y, place_mm * place_mm)
-        self._filter.add_noise(_HEADING, heading_rad * heading_rad)
+        yield from self.predict()
+        self._add_doubt(place_mm * place_mm, heading_rad * heading_rad)
+        for post in self._posts[:]:
+            yield None
+            self.find_spread(post)
+
+    def _add_doubt(self, place_mm2: float, heading_rad2: float) -> None:
+        for index, variance in ((_X, place_mm2), (_Y, place_mm2), (_HEADING, heading_rad2)):
+            self._filter.add_noise(index, index, variance)
 
     def place_spread_mm(self) -> float:
         """How unsure the robot is of its place in the arena."""
         return sqrt(self._filter.variance([(_X, 1.0)]) + self._filter.variance([(_Y, 1.0)]))
 
-    def find_spreads(self) -> "Work":
-        for post in self._posts[:]:
-            yield None
-            self.find_spread(post)
-
     def find_spread(self, post: "Post") -> None:
         """Of the post's offset from the robot."""
         if not post.dropped:
-            kalman = self._filter
-            at = self._index_of(post)
+            kalman, at = self._filter, self._index_of(post)
             along_x = kalman.offset_variance(at, _X, _HEADING, post.y_mm - kalman.values[_Y])
-            post.set_spread(
-                sqrt(along_x + kalman.offset_variance(at + 1, _Y, _HEADING, kalman.values[_X] - post.x_mm))
-            )
+            along_y = kalman.offset_variance(at + 1, _Y, _HEADING, kalman.values[_X] - post.x_mm)
+            post.set_spread(sqrt(along_x + along_y))
 
     def loosen(self, post: "Post", spread_mm: float) -> None:
-        index = self._index_of(post)
-        self._filter.add_noise(index, spread_mm * spread_mm)
-        self._filter.add_noise(index + 1, spread_mm * spread_mm)
+        for index in (self._index_of(post), self._index_of(post) + 1):
+            self._filter.add_noise(index, index, spread_mm * spread_mm)
         self.find_spread(post)
 
     def measure_post(
         self, post: "Post", toward_rad: float, across: bool, x_mm: float, y_mm: float, noise_mm: float
     ) -> "Work":
         """The post was found at that point: as to its distance in that direction, or else across it."""
-        along_x, along_y = (
-            (-sin(toward_rad), cos(toward_rad)) if across else (cos(toward_rad), sin(toward_rad))
-        )
-        surprise_mm = (x_mm - post.x_mm) * along_x + (y_mm - post.y_mm) * along_y
-        return self._measure(self._terms(post, along_x, along_y), surprise_mm, noise_mm)
+        if post in self._posts:
+            values, index = self._filter.values, self._index_of(post)
+            way_x, way_y = (
+                (-sin(toward_rad), cos(toward_rad)) if across else (cos(toward_rad), sin(toward_rad))
+            )
+            swing = way_x * (post.y_mm - values[_Y]) - way_y * (post.x_mm - values[_X])
+            terms = [(_X, -way_x), (_Y, -way_y), (_HEADING, swing), (index, way_x), (index + 1, way_y)]
+            yield from self._measure(terms, (x_mm - post.x_mm) * way_x + (y_mm - post.y_mm) * way_y, noise_mm)
+            if not across:  # its distance always comes last
+                self.find_spread(post)
 
-    def measure_robot(
-        self, axis: int, x_mm: float, y_mm: float, surprise_mm: float, noise_mm: float
-    ) -> "Work":
+    def measure_robot(self, axis: int, at: "Spot", surprise_mm: float, noise_mm: float) -> "Work":
         """The point on the robot that was believed to be there is further along x (axis 0) or y (axis 1)."""
         values = self._filter.values
-        terms = [(axis, 1.0), (_HEADING, x_mm - values[_X] if axis else values[_Y] - y_mm)]
+        terms = [(axis, 1.0), (_HEADING, at.x_mm - values[_X] if axis else values[_Y] - at.y_mm)]
         return self._measure(terms, surprise_mm, noise_mm)
 
     def _measure(self, terms: "Terms", surprise_mm: float, noise_mm: float) -> "Work":
@@ -173,11 +169,10 @@ class Estimator:
         """It was found in that direction, with that noise along and across the line of sight."""
         kalman = self._filter
         index = len(kalman.values)
-        cosine = cos(toward_rad)
-        sine = sin(toward_rad)
+        cosine, sine = cos(toward_rad), sin(toward_rad)
         kalman.append(post.x_mm, _X, (along_mm * cosine) ** 2 + (across_mm * sine) ** 2)
         kalman.append(post.y_mm, _Y, (along_mm * sine) ** 2 + (across_mm * cosine) ** 2)
-        kalman.add_covariance(index + 1, index, (along_mm**2 - across_mm**2) * sine * cosine)
+        kalman.add_noise(index + 1, index, (along_mm**2 - across_mm**2) * sine * cosine)
         self._posts.append(post)
         post.mark_located()
         yield None
@@ -191,13 +186,6 @@ class Estimator:
             self._filter.remove(index + 1)
             self._filter.remove(index)
             self._posts.remove(post)
-
-    def _terms(self, post: "Post", along_x: float, along_y: float) -> "Terms":
-        """For the post's offset from the robot, along that vector."""
-        values = self._filter.values
-        index = self._index_of(post)
-        swing = along_x * (post.y_mm - values[_Y]) - along_y * (post.x_mm - values[_X])
-        return [(_X, -along_x), (_Y, -along_y), (_HEADING, swing), (index, along_x), (index + 1, along_y)]
 
     def _index_of(self, post: "Post") -> int:
         return _FIRST_POST + 2 * self._posts.index(post)

@@ -52,8 +52,8 @@ class Kalman:
             - 2 * rows[index][origin]
         )
 
-    def add_noise(self, index: int, variance: float) -> None:
-        self._rows[index][index] += variance
+    def add_noise(self, index: int, lower_index: int, covariance: float) -> None:
+        self._rows[index][lower_index] += covariance
 
     def couple(self, index: int, source: int, slope: float) -> None:
         """The error of one value now also holds `slope` times the error of another."""
@@ -74,9 +74,6 @@ class Kalman:
         row[-1] = row[source] + variance
         self._rows.append(row)
         self.values.append(value)
-
-    def add_covariance(self, index: int, lower_index: int, covariance: float) -> None:
-        self._rows[index][lower_index] += covariance
 
     def remove(self, index: int) -> None:
         self.values.pop(index)

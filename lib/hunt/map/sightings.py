@@ -3,7 +3,7 @@
 from micropython import const
 
 from lib.geometry import DEG_PER_RAD, RAD_PER_DEG
-from lib.hunt.map.sight import in_view, place_of, sight
+from lib.hunt.map.sight import place_of, sight
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -28,10 +28,7 @@ _DISTANCE_FACTOR = 2.2  # the seeker's distance is a rough guide: it can be out 
 
 class Sightings:
     def __init__(self, ir: "Infrared", pose: "Pose", settings: "Settings", field: "Field", score: "Score"):
-        self._ir = ir
-        self._pose = pose
-        self._field = field
-        self._score = score
+        self._ir, self._pose, self._field, self._score = ir, pose, field, score
         self._view_rad = settings.ir_view_deg * RAD_PER_DEG
         self._range_mm = settings.ir_range_mm
         self._looks = 0
@@ -42,83 +39,68 @@ class Sightings:
         self._looks += 1
         eyes = self._ir.eyes
         if self._looks % _FAR_LOOK_EVERY == 0:
-            self._find_near()
+            x_mm, y_mm, _ = self._pose.now()
+            near = self._field.post_near(x_mm, y_mm, _NEAR_MM)
+            matters = (
+                near and not near.taken and (not near.number_is_sure() or self._score.is_due(near.number))
+            )
+            self._near = [near] if near and matters else []
             if not is_hurried:
-                return self._far_reads(eyes[self._looks % len(eyes)], now_ms)
+                turn = eyes[self._looks % len(eyes)]
+                return [
+                    self._read(eye, self._field.posts, now_ms) for eye in eyes if eye.sightings or eye is turn
+                ]
         reads = []
         for eye in eyes:
-            if eye.sightings and self._is_news(eye):
+            if eye.sightings and (self._near or self._is_news(eye)):
                 reads.append(self._read(eye, self._field.posts, now_ms))
         if self._near and not reads and (self._looks & 1 or len(eyes) == 1):
             reads.append(self._read(eyes[-1], self._near, now_ms))  # the eye that faces a post in an orbit
         return reads
 
-    def _find_near(self) -> None:
-        x_mm, y_mm, _ = self._pose.now()
-        near = self._field.post_near(x_mm, y_mm, _NEAR_MM)
-        matters = near and not near.taken and (not near.number_is_sure() or self._score.is_due(near.number))
-        self._near = [near] if near and matters else []
-
-    def _far_reads(self, turn: "Eye", now_ms: int) -> "list[Work]":
-        return [
-            self._read(eye, self._field.posts, now_ms)
-            for eye in self._ir.eyes
-            if eye.sightings or eye is turn
-        ]
-
     def _is_news(self, eye: "Eye") -> bool:
-        """The robot is at a post that matters, or sees a number that no post is known to have."""
-        if self._near:
-            return True
-        for post in self._field.posts:
-            if post.number == eye.sightings[0][0] and post.is_read() and not post.taken:
-                return len(eye.sightings) > 1
-        return eye.sightings[0][0] != 0
+        """It sees a number that no post is known to have."""
+        known = [post.number for post in self._field.posts if post.is_read() and not post.taken]
+        return any(number and number not in known for number, _, _ in eye.sightings)
 
     def _read(self, eye: "Eye", posts: "list[Post]", now_ms: int) -> "Work":
         glimpses, sightings = eye.glimpses, eye.sightings
-        place = place_of(self._pose, self._ir.taken_from, eye.mount)
+        x_mm, y_mm, facing_rad = place = place_of(self._pose, self._ir.taken_from, eye.mount)
         seen = []
-        for post in in_view(place, posts, self._view_rad + _VIEW_MARGIN_RAD, self._range_mm):
+        for post in self._field.posts_near(x_mm, y_mm, self._range_mm) if len(posts) > 1 else posts:
             distance_mm, bearing_rad = sight(place, post.x_mm, post.y_mm)
-            seen.append((distance_mm, bearing_rad, (place[2] + bearing_rad) * DEG_PER_RAD + 180, post))
-        dark = seen[:]
+            if (abs(bearing_rad) - self._view_rad - _VIEW_MARGIN_RAD) * distance_mm < 2 * post.spread_mm:
+                seen.append((distance_mm, bearing_rad, (facing_rad + bearing_rad) * DEG_PER_RAD + 180, post))
+        lit: "list[Seen]" = []
         for glimpse in glimpses:
             number, bearing_deg, seen_mm = glimpse
-            seen_rad = (bearing_deg - eye.mount[2]) * RAD_PER_DEG
+            seen_rad = (bearing_deg - eye.facing_deg) * RAD_PER_DEG
             doubt_rad = eye.doubt_deg(bearing_deg) * RAD_PER_DEG
-            sources = []
-            for each in seen:
-                if _may_shine(each, number, seen_rad, doubt_rad, seen_mm):
-                    sources.append(each)
-                    if each in dark:
-                        dark.remove(each)
+            sources = [each for each in seen if _may_shine(each, number, seen_rad, doubt_rad, seen_mm)]
+            lit += sources
             if glimpse in sightings:
                 self._score.note_number(number, now_ms)
-                if len(sources) > 1:
-                    sources = self._likeliest(sources, number, seen_rad)
+                sources = self._likeliest(sources, number, seen_rad) if len(sources) > 1 else sources
                 if len(sources) == 1:  # a number counts only once it is tied to one post
                     yield from self._note_light(eye, sources[0], number, seen_rad, now_ms)
-        for each in dark:
-            if not each[3].taken and self._in_plain_view(each, seen):
-                each[3].note_dark(each[2], each[0] < _CLOSE_MM)
+        for each in seen:
+            distance_mm, _, side_deg, post = each
+            if not post.taken and each not in lit and self._in_plain_view(each, seen):
+                post.note_dark(side_deg, distance_mm < _CLOSE_MM)
 
-    def _likeliest(self, sources: "list[Seen]", number: int, bearing_rad: float) -> "list[Seen]":
+    def _likeliest(self, sources: "list[Seen]", number: int, seen_rad: float) -> "list[Seen]":
         """Narrows down several posts that a light may come from."""
-        nearest = sources[0]
+        near_mm, near_rad = min([(distance_mm, bearing_rad) for distance_mm, bearing_rad, _, _ in sources])
+        outline_rad = 0.7 * self._field.post_radius_mm / near_mm if near_mm < _CLOSE_MM else 0
+        misfits = []
         for each in sources:
-            if each[0] < nearest[0]:
-                nearest = each
-        if nearest[0] < _CLOSE_MM:  # those well within its outline are hidden
-            outline_rad = 0.7 * self._field.post_radius_mm / nearest[0]
-            sources = [each for each in sources if each is nearest or abs(each[1] - nearest[1]) > outline_rad]
-        for each in sources:
-            if number and each[3].number == number and each[3].number_is_sure():
-                return [each]
-        if self._ir.meters:
-            return sources  # a receiver gives no bearing to choose by
-        best_rad = min([abs(each[1] - bearing_rad) for each in sources])
-        return [each for each in sources if abs(each[1] - bearing_rad) < best_rad + _CLEARLY_BETTER_RAD]
+            distance_mm, bearing_rad, _, post = each
+            if distance_mm == near_mm or abs(bearing_rad - near_rad) > outline_rad:  # or else it is hidden
+                if number and post.number == number and post.number_is_sure():
+                    return [each]
+                misfits.append((0 if self._ir.meters else abs(bearing_rad - seen_rad), each))
+        best_rad = min([misfit_rad for misfit_rad, _ in misfits])
+        return [each for misfit_rad, each in misfits if misfit_rad < best_rad + _CLEARLY_BETTER_RAD]
 
     def _note_light(self, eye: "Eye", source: "Seen", number: int, seen_rad: float, now_ms: int) -> "Work":
         yield None
@@ -130,16 +112,16 @@ class Sightings:
             post.vote(number, close)
         if (number == post.number) if number else close:
             post.note_light(side_deg, close, now_ms)
-            if post.place_is_sure():
+            if post.is_fixed:
                 eye.learn_bearing(seen_rad, bearing_rad)
 
     def _may_have(self, post: "Post", number: int, close: bool) -> bool:
         """False if the number is more likely another post's."""
         for other in self._field.posts:
             if other is not post and other.number == number:
-                if other.taken or (other.ballot.lead > 1 and not close):
+                if other.taken or (other.votes > 1 and not close):
                     return False
-                if not other.number_is_sure() and (other.ballot.lead <= 1 or post.number_is_sure()):
+                if not other.number_is_sure() and (other.votes <= 1 or post.number_is_sure()):
                     other.forget_number()
         return True
 

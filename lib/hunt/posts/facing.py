@@ -49,9 +49,7 @@ class Sides:
         wide, wide_deg = self._best((beam_deg + _SPILL_DEG) // _SIDE_DEG, switch_deg // _SIDE_DEG)
         if narrow <= 0 and max(self._light) <= _MOST_FROM_AFAR:
             return None
-        if narrow != wide or abs(wrap_deg(wide_deg - narrow_deg)) > 2 * _SPILL_DEG:
-            return wide_deg if wide > narrow else narrow_deg
-        return wrap_deg(narrow_deg + wrap_deg(wide_deg - narrow_deg) / 2)  # near enough for either
+        return wide_deg if wide > narrow else narrow_deg
 
     def _best(self, reach: int, switch_reach: int) -> "tuple[int, float]":
         """The most light less dark that a beam of that many sides each way holds, and its facing then."""

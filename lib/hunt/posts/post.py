@@ -2,8 +2,8 @@
 
 from micropython import const
 
+from lib.geometry import length, point_from
 from lib.hunt.posts.facing import Sides
-from lib.hunt.posts.number import Ballot
 
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
@@ -14,26 +14,43 @@ _NEW_TRUST = const(6)
 _MOST_TRUST = const(16)
 _ECHO_TRUST = const(2)
 _SILENCE_TRUST = const(4)
+_CLOSE_VOTE = const(2)  # light from behind a post can pass for its own for a look or two, but not three
+_MOST_VOTES = const(15)  # so that a wrong number can still be outvoted
+_MOST_VOTES_FROM_AFAR = const(5)
 _LONG_AGO_MS = const(-100000)
 
 
-class Post:
+class Spot:
+    """A place on the floor."""
+
+    def __init__(self, x_mm: float, y_mm: float):
+        self.x_mm, self.y_mm = x_mm, y_mm
+
+    def move_to(self, x_mm: float, y_mm: float) -> None:
+        self.x_mm, self.y_mm = x_mm, y_mm
+
+    def distance_mm(self, other: "Spot") -> float:
+        return length(other.x_mm - self.x_mm, other.y_mm - self.y_mm)
+
+    def spot_toward(self, direction_deg: float, distance_mm: float) -> "Spot":
+        x_mm, y_mm = point_from(self.x_mm, self.y_mm, direction_deg, distance_mm)
+        return Spot(x_mm, y_mm)
+
+
+class Post(Spot):
     def __init__(self, post_id: int, x_mm: float, y_mm: float, spread_mm: float, now_ms: int):
+        super().__init__(x_mm, y_mm)
         self.id = post_id
-        self.x_mm = x_mm
-        self.y_mm = y_mm
         self.spread_mm = spread_mm  # how unsure its place is, as seen from the robot
-        self.located = (
-            False  # measured from close by. Until then its place is a guess, and moves nothing else
-        )
-        self._is_fixed = False
+        self.located = False  # from close by. Until then its place is a guess, and moves nothing else
+        self.is_fixed = False  # its place is sure: an edge has shown it, and the doubt is still small
         self.trust = _NEW_TRUST  # rises with each echo, and falls with each silence where there should be one
         self.heard_ms = now_ms
         self.dropped = False  # taken off the map
 
         self.number = 0
         self.facing_deg: "float | None" = None
-        self.ballot = Ballot()
+        self.votes = 0  # by which that number leads: any one sighting may be another post's light
         self.sides = Sides()
         self.facing_is_stale = False
         self.doubted = False  # its number is being read again, on a whole lap
@@ -47,23 +64,16 @@ class Post:
 
     # Its place.
 
-    def move_to(self, x_mm: float, y_mm: float) -> None:
-        self.x_mm = x_mm
-        self.y_mm = y_mm
-
     def set_spread(self, spread_mm: float) -> None:
         self.spread_mm = spread_mm
-        self._is_fixed = self._is_fixed and spread_mm <= SURE_MM
+        self.is_fixed = self.is_fixed and spread_mm <= SURE_MM
 
     def mark_located(self) -> None:
         self.located = True
 
     def note_fix(self) -> None:
         """An edge of its echo has just shown its bearing. Ranges alone make a filter too sure sideways."""
-        self._is_fixed = self.spread_mm <= SURE_MM
-
-    def place_is_sure(self) -> bool:
-        return self._is_fixed
+        self.is_fixed = self.spread_mm <= SURE_MM
 
     def note_echo(self, now_ms: int) -> None:
         self.trust = min(self.trust + _ECHO_TRUST, _MOST_TRUST)
@@ -78,31 +88,32 @@ class Post:
     # Its light.
 
     def vote(self, number: int, close: bool) -> None:
-        self.ballot.vote(number, close)
-        if self.number and self.number != self.ballot.number:
-            self.forget_light()
-        self.number = self.ballot.number
+        votes = _CLOSE_VOTE if close else 1
+        if number == self.number:
+            self.votes += votes if self.votes < (_MOST_VOTES if close else _MOST_VOTES_FROM_AFAR) else 0
+            return
+        if votes > self.votes:
+            if self.number:
+                self.forget_light()
+            self.number = number
+        self.votes = abs(self.votes - votes)
 
     def number_is_sure(self) -> bool:
-        return self.ballot.is_sure()
+        """It was read from close by, where no other post's light gets past this one."""
+        return self.votes > _MOST_VOTES_FROM_AFAR
 
     def is_read(self) -> bool:
         """Well enough to go and press it, or to leave it: a press checks the number once more."""
-        return self.ballot.lead > 1 and self.facing_deg is not None
+        return self.votes > 1 and self.facing_deg is not None
 
-    def forget_number(self) -> None:
-        self.number = 0
-        self.ballot = Ballot()
+    def forget_number(self, is_doubted: bool = False) -> None:
+        self.number = self.votes = 0
+        self.doubted = self.doubted or is_doubted
         self.forget_light()
-
-    def doubt_number(self) -> None:
-        self.forget_number()
-        self.doubted = True
 
     def doubt_light(self) -> None:
         """Keeps the number, but only until another is seen."""
-        self.ballot = Ballot()
-        self.ballot.vote(self.number, False)
+        self.votes = 1
         self.forget_light()
 
     def forget_light(self) -> None:
@@ -134,12 +145,8 @@ class Post:
 
     def inherit(self, ghost: "Post") -> None:
         """What was learnt of that ghost was learnt of this post, mapped in the wrong place."""
-        if (
-            not self.taken
-            and not self.number_is_sure()
-            and (ghost.taken or ghost.ballot.lead > self.ballot.lead)
-        ):
-            self.number, self.ballot, self.taken = ghost.number, ghost.ballot, ghost.taken
+        if not self.taken and not self.number_is_sure() and (ghost.taken or ghost.votes > self.votes):
+            self.number, self.votes, self.taken = ghost.number, ghost.votes, ghost.taken
             self.facing_deg, self.sides = ghost.facing_deg, ghost.sides
         self.knocked = self.knocked or ghost.knocked
 
@@ -159,9 +166,5 @@ class Post:
         self.setbacks += 1
         self.sides.forget_misses()
 
-    def mark_taken(self, number: int) -> None:
-        self.number = number
-        self.taken = True
-
-    def mark_untaken(self) -> None:
-        self.taken = False
+    def set_taken(self, taken: bool, number: int) -> None:
+        self.taken, self.number = taken, number

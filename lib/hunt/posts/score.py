@@ -42,22 +42,17 @@ class Score:
 
     def next_post(self, x_mm: float, y_mm: float) -> "Post | None":
         """The post that is due, if we know which it is, and otherwise the nearest that may be."""
-        best = None
-        best_mm = 0.0
-        for post in self._posts:
-            if self.is_wanted(post):
-                if self.order and post.number and not post.setbacks:
-                    best = post
-                    break
-                cost_mm = length(post.x_mm - x_mm, post.y_mm - y_mm) + _SETBACK_MM * post.setbacks
-                if best is None or cost_mm < best_mm:
-                    best = post
-                    best_mm = cost_mm
-        self.is_at_a_loss = best is None
-        return best
+
+        def cost_mm(post: "Post") -> float:
+            setbacks = post.setbacks or -bool(self.order and post.number)
+            return length(post.x_mm - x_mm, post.y_mm - y_mm) + _SETBACK_MM * setbacks
+
+        wanted = [post for post in self._posts if self.is_wanted(post)]
+        self.is_at_a_loss = not wanted
+        return min(wanted, key=cost_mm) if wanted else None
 
     def take(self, post: "Post", number: int) -> None:
-        post.mark_taken(number)
+        post.set_taken(True, number)
         self.taken.append(number)
         self._shining[number] = 0
 
@@ -75,7 +70,7 @@ class Score:
             self.taken = self.taken[:index] + ([] if self.order else self.taken[index + 1 :])
             for post in self._posts:
                 if post.number not in self.taken:
-                    post.mark_untaken()
+                    post.set_taken(False, post.number)
 
     def note_dark(self, post: "Post", since_ms: int) -> None:
         """Only a due post can go dark. One that we ran into, and that is then dark twice, was pressed."""
@@ -85,24 +80,21 @@ class Score:
         is_last_unread = len(set(numbered)) >= self.most_posts - 1
         for number in self.order or self.seen_ms:
             is_this_posts = (post.number == number or is_last_unread) and number not in numbered
-            if (
-                is_this_posts
-                and self.is_due(number)
-                and self.seen_ms.get(number, 0) < (post.dark_since_ms or 0)
-            ):
+            is_unseen = self.seen_ms.get(number, 0) < (post.dark_since_ms or 0)
+            if is_this_posts and is_unseen and self.is_due(number):
                 self.take(post, number)
                 return
 
     def doubt_a_number(self) -> None:
-        """With every post found and none of them due, one was misread. Forgets the least sure."""
+        """With none due, and a number read twice or every post found, forgets the least sure number."""
         numbers = [post.number for post in self._posts if post.number]
         is_complete = len([post for post in self._posts if post.number or post.located]) >= self.most_posts
-        if not self.order or (not is_complete and not self.searches):
+        if not self.order or not (is_complete or self.searches or len(set(numbers)) < len(numbers)):
             return
         suspects = [
-            (numbers.count(post.number) == 1, post.ballot.lead, post.id, post)  # one read twice comes first
+            (numbers.count(post.number) == 1, post.votes, post.id, post)  # one read twice comes first
             for post in self._posts
             if post.number and not post.taken and not post.doubted and not self.is_due(post.number)
         ]
         if suspects:
-            min(suspects)[-1].doubt_number()
+            min(suspects)[-1].forget_number(True)
