@@ -1,7 +1,10 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
+
+from posthunt.build.firmware import firmware_root
 
 SIM = "sim table.toml --robot robot.toml --program main.py --json"
 
@@ -30,3 +33,17 @@ def test_a_wrong_robot_or_a_file_in_the_way_gets_one_line_and_makes_nothing(post
     assert posthunt("new team --robot primo").exit_code == 2 and not Path("team").exists()
     Path("team").write_text("")
     assert "is a file" in posthunt("new team").stderr
+
+
+def test_the_tutorial_ends_with_three_missions_that_work_in_a_hall(posthunt):
+    page = (firmware_root() / "docs" / "missions.md").read_text(encoding="utf-8")
+    arm, lever = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    _, menu, mission = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    posthunt("new .")
+    for name, added in (("robot.toml", arm), ("table.toml", lever)):
+        Path(name).write_text(Path(name).read_text("utf-8") + added, "utf-8")
+    start, opening = re.match(
+        r"(.*)(with Rover.*?\n)", Path("main.py").read_text("utf-8"), re.DOTALL
+    ).groups()
+    run = json.loads(posthunt(f"{SIM} --level gym", main=start + mission + opening + menu).stdout)
+    assert (run["clean"], run["points"]) == (True, 60)

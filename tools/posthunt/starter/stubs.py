@@ -21,7 +21,10 @@ _TYPES = {
 
 def stub_files(robot: RobotSpec) -> dict[str, str]:
     stubs = {f"{path_of(name)}i": _stub(name) for name in _FOR_TEAMS}
-    stubs["lib/compat.pyi"] = ast.unparse(_syntax("lib.compat")) + "\n"
+    maths = next(node for node in ast.walk(_syntax("lib.compat")) if isinstance(node, ast.ImportFrom))
+    stubs["lib/compat.pyi"] = "".join(
+        f"from math import {each.name} as {each.name}\n" for each in maths.names
+    )
     return {path: HEADING + text for path, text in (stubs | {"hw/config.pyi": _settings(robot)}).items()}
 
 
