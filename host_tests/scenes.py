@@ -7,6 +7,7 @@ import math
 
 from greenlet import greenlet
 
+from posthunt.build.tree import source_tree
 from posthunt.inputs.arena import Arena, Post
 from posthunt.inputs.levels import LEVELS
 from posthunt.inputs.robot_file import robot_from
@@ -53,6 +54,7 @@ class Scene:
         self._stop_between_modes = False
 
         simulation.operator = simulation.is_over = lambda: False
+        simulation.firmware.install(source_tree(simulation.spec))  # with its private names, for tests to use
         runner_class = simulation.firmware.load("lib.runner").Runner
         enter = runner_class.enter
 

@@ -15,6 +15,7 @@ from host_tests.on_micropython.hub_numbers import (
     checked_code,
     use_hub_numbers,
 )
+from posthunt.build.tree import source_tree
 from posthunt.inputs.arena import Arena, Post
 from posthunt.inputs.levels import LEVELS
 from posthunt.inputs.robot_file import STRATEGIES, load_robot
@@ -81,6 +82,7 @@ def play_with_hub_numbers(robot, arena=None, longest_s=HOUR_S):
     simulation = Simulation(robot, LEVELS["standard"], 1, arena)
     firmware = simulation.firmware
     use_hub_numbers(firmware, robot)
+    firmware.install(source_tree(simulation.spec))
     on_for_ms = firmware.load("lib.runner")._LONGEST_ON_MS - 1000 * HOUR_S
     config = firmware.load("hw.config")
     config.Hub = partial(LateHub, config.Hub, on_for_ms)

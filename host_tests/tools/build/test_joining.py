@@ -1,5 +1,6 @@
 """The firmware joined into one module does just what it does in many."""
 
+import ast
 import json
 from pathlib import Path
 
@@ -122,6 +123,19 @@ with Rover(Hub, Settings) as robot:
 """
     run = json.loads(posthunt("sim --empty --robot bare.toml --program mine.py --json", mine=mine).stdout)
     assert run["printed"] == ["no front sonar", "no second floor", "no front sonar"]
+
+
+def test_spike_hunts_the_same_with_fewer_names():
+    robot = load_robot("spike").changed("contest", strategy="planner", time_limit_s=10)
+    paths, names = [], []
+    for tree in (source_tree(robot), hub_tree(robot)):
+        simulation = Simulation(robot, LEVELS["ideal"], 1)
+        simulation.firmware.install(tree)
+        paths.append([sample.true for sample in simulation.run().samples])
+        nodes = (node for module in tree.values() for node in ast.walk(module.syntax))
+        names.append({getattr(node, "attr", getattr(node, "arg", None)) for node in nodes})
+    assert paths[0] == paths[1] and len(set(paths[0])) > 20
+    assert len(names[1]) < 0.75 * len(names[0])
 
 
 def test_a_mission_drives_the_same_path_apart_joined_and_flat():

@@ -1,4 +1,4 @@
-"""Makes the joined firmware smaller, by changes that no code outside it can notice.
+"""Makes the firmware smaller, by changes that no code outside it can notice.
 
 A compiled module stores each distinct name whole. Its code refers to the first 128 of them in one byte, and
 to the others in two.
@@ -8,11 +8,17 @@ import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Set
+from functools import cache
 from itertools import count
 from keyword import iskeyword
 from typing import Any
 
+from posthunt.build.firmware import CONFIG_MODULE, path_of
+from posthunt.build.memory import remembered
+from posthunt.build.module import MAIN, Module, Tree
+
 _QUICK_NAMES = 127  # the file's own name is the first
+_STRIDE = 7  # names that count up by one have hashes in a row, which makes a hub's look-ups 2 % slower
 _BUILT_IN_MEMBERS = {name for kind in (list, dict, set, str, bytearray, OSError) for name in dir(kind)}
 _GENERATORS_MEMBERS = {"send", "throw", "close", "value"}
 # Nothing outside holds an object of these modules. Those of the others are seen by a vendor or by the probe.
@@ -23,11 +29,24 @@ def shorten(parts: Mapping[str, ast.Module], kept: Set[str]) -> None:
     """In place. `kept` has every global, member and keyword that outside code may use."""
     kept |= _named_in_text(parts)
     _drop_unused_functions(parts, kept)
-    whole = ast.Module([line for part in parts.values() for line in part.body], [])
-    keywords = {node.arg for node in ast.walk(whole) if isinstance(node, ast.keyword) and node.arg}
-    _shorten_parameters(whole.body, keywords | kept)
-    _shorten_private_members(whole, kept)
+    _shorten_private_names(parts, kept)
     _shorten_inner_members(parts, kept)
+
+
+def with_private_names_shortened(tree: Tree) -> Tree:
+    """For modules that stay apart. A hub keeps each distinct name in its heap, and now there are fewer."""
+    sources = tuple((path, module.text) for path, module in tree.items() if path != path_of(CONFIG_MODULE))
+    return tree | _shortened(sources)
+
+
+@cache
+def _shortened(sources: tuple[tuple[str, str], ...]) -> Tree:
+    def work() -> dict[str, str]:
+        parts = {path: ast.parse(text) for path, text in sources}
+        _shorten_private_names(parts, _named_in_text(parts))
+        return {path: ast.unparse(part) + "\n" for path, part in parts.items() if path != MAIN}
+
+    return {path: Module(path, text) for path, text in remembered(("apart", sources), work).items()}
 
 
 def commonest_names_first(parts: Mapping[str, ast.Module]) -> str:
@@ -74,6 +93,13 @@ def _drop_unused_functions(parts: Mapping[str, ast.Module], kept: Set[str]) -> N
             owner.body[owner.body.index(line)] = ast.Pass()
 
 
+def _shorten_private_names(parts: Mapping[str, ast.Module], kept: Set[str]) -> None:
+    whole = ast.Module([line for part in parts.values() for line in part.body], [])
+    keywords = {node.arg for node in ast.walk(whole) if isinstance(node, ast.keyword) and node.arg}
+    _shorten_parameters(whole.body, keywords | kept)
+    _shorten_private_members(whole, kept)
+
+
 def _shorten_parameters(statements: list[ast.stmt], keywords: Set[str]) -> None:
     for function in statements:
         if isinstance(function, ast.ClassDef):
@@ -95,13 +121,15 @@ def _shorten_parameters(statements: list[ast.stmt], keywords: Set[str]) -> None:
 def _shorten_private_members(whole: ast.Module, kept: Set[str]) -> None:
     """Every class uses the same few names. So only a member that is always reached by `self` can take one."""
     staying = kept | {_mentioned(node) for node in ast.walk(whole) if not _is_on_self(node)}
-    names_in: dict[str, dict[str, str]] = {}
-    for each in (node for node in whole.body if isinstance(node, ast.ClassDef)):
-        names = names_in[each.name] = dict(*[names_in.get(ast.unparse(base), {}) for base in each.bases])
+    classes = [node for node in whole.body if isinstance(node, ast.ClassDef)]
+    bases = {ast.unparse(base) for each in classes for base in each.bases}
+    inherited: dict[str, str] = {}  # shared by all the classes that have a base, or are one
+    for each in classes:
+        names = inherited if each.bases or each.name in bases else {}
         for node, field in _members_named_in(each):
             name = getattr(node, field)
             if name.startswith("_") and not name.startswith("__") and name not in staying:
-                setattr(node, field, names.setdefault(name, f"_{len(names)}"))
+                setattr(node, field, names.setdefault(name, f"_{_STRIDE * len(names)}"))
 
 
 def _shorten_inner_members(parts: Mapping[str, ast.Module], kept: Set[str]) -> None:

@@ -14,6 +14,7 @@ from posthunt.build.language import check_language
 from posthunt.build.line_marks import PLACES_MODULE, marker_code, marks
 from posthunt.build.module import MAIN, Module, Tree, name_of, read_module
 from posthunt.build.reading import TeamsCode
+from posthunt.build.shortening import with_private_names_shortened
 from posthunt.build.spelling import Spelling
 from posthunt.build.team import is_plain, refuse_hidden_imports, teams_modules
 from posthunt.errors import BadInput
@@ -28,6 +29,8 @@ def hub_tree(robot: RobotSpec, program: Path | None = None, flat: bool = False) 
     tree = source_tree(robot, program)
     if flat or robot.profile.joins_firmware:  # flat files each have to be brought into the editor
         tree = with_firmware_joined(tree)
+    elif robot.profile.shortens_names and program is None:
+        tree = with_private_names_shortened(tree)
     if robot.profile.runs_first and path_of("hw.config") in tree:
         main, first = tree[MAIN], read_module(firmware_root() / robot.profile.runs_first)
         opening = at_the_start(main.syntax, f"import {_FIRST}")

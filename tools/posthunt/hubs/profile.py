@@ -54,6 +54,7 @@ class Profile:
     dialect: Dialect
     mpy_version: int
     limit_bytes: int  # of compiled code
+    shortens_names: bool = False  # in the modules of main.py, so that a hunt has the heap
     joins_firmware: bool = False  # into one module, which is smaller but harder to read
     runs_first: str = ""  # a file of the firmware, to run before that module is loaded
     link: Pybricks | Mpremote

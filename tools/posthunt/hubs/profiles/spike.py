@@ -44,6 +44,7 @@ PROFILE = Profile(
     dialect=LEGO,
     mpy_version=5,
     limit_bytes=140 * 1024,  # code is loaded into the heap, which must also hold the map and the log
+    shortens_names=True,
     link=Mpremote(
         usb_ids=((0x0694, 0x0009), (0x0694, 0x0010)),
         app="LEGO's app",

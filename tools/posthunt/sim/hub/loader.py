@@ -52,14 +52,15 @@ class Firmware:
         self.on_load: dict[str, Callable[[Any], None]] = {}
         self.rewrite: Rewrite | None = None
         self.counts_by_function = False
+        self._has_loaded_source = False
         self._robot = robot
         self._processor = processor
         if processor:
             self.builtins[METER] = processor.meter
 
     def install(self, tree: Tree) -> None:
-        if (joined := tree.get(path_of(JOINED))) and joined.parts.keys() & self.modules.keys():
-            raise RuntimeError("this hub's firmware is joined: install its tree before loading a part of it")
+        if self._has_loaded_source:
+            raise RuntimeError("a build may differ from the source: install the tree before loading a module")
         self.tree = tree
         self.users_files = {module.origin for module in tree.values() if module.is_teams}
 
@@ -84,6 +85,7 @@ class Firmware:
         source = self.tree.get(path_of(name)) if self.tree else firmware_module(self._robot, name)
         if source is None:
             raise ImportError(f"no module named '{name}' on this hub")
+        self._has_loaded_source |= not self.tree
         self.modules[name] = module = ModuleType(name)
         try:
             # Booting is free, so that a run is the same whenever the host chooses to load a module.
