@@ -288,6 +288,8 @@ class Robot:
         self.now_ms = self.hub.wait_tick()
         while self.now_ms < until_ms:
             self.now_ms = self.hub.wait_tick()
+        self.pose.refresh()
+        self.drive.sense(self.pose.snapshot, self.dt_ms, self.now_ms)  # or its coasting would pass for speed
         return self.now_ms
 
     def _reconnect(self) -> None:
@@ -306,8 +308,6 @@ class Robot:
             self.display_is_stale = True
             if self._shown:
                 self.show(*self._shown)
-        self.pose.refresh()
-        self.drive.sense(self.pose.snapshot, self.dt_ms, self.now_ms)
 
     def _lost_devices(self) -> "list[Device]":
         """Never the gyro, since the wheels can do its job."""

@@ -65,8 +65,9 @@ def test_either_wheel_caught_alone_is_contact(robot, motor, after_ms, motion, ar
     assert world.now_ms - caught_ms < 900  # the wait for the other wheel to stop included
 
 
-@pytest.mark.parametrize("volts", [5.0, 6.5, 9.5])
+@pytest.mark.parametrize("volts", [5.5, 6.5, 9.5])
 def test_no_contact_is_reported_on_a_free_floor_at_any_battery_level(robot, volts):
+    """Below the first of these, the robot does not start."""
     level = STANDARD.model_copy(update={"lowest_battery_v": volts, "highest_battery_v": volts})
     rover = Bench(robot, level, round(10 * volts)).rover
     outcomes = [
