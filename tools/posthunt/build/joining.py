@@ -16,8 +16,8 @@ from typing import Any
 from posthunt.build.edits import with_imports_changed
 from posthunt.build.firmware import CONFIG_MODULE, path_of
 from posthunt.build.memory import remembered
-from posthunt.build.module import MAIN, Module, Tree, compiled_statements, name_of
-from posthunt.build.shortening import commonest_names_first, shorten
+from posthunt.build.module import MAIN, Module, Tree, name_of
+from posthunt.build.shortening import commonest_names_first, shorten, without_type_checking
 
 JOINED = "posthunt_firmware"
 
@@ -100,7 +100,7 @@ def _words_in(source: str) -> set[str]:
 
 class _Joiner:
     def __init__(self, sources: Mapping[str, str]):
-        self._modules = modules = {name: _without_type_checking(text) for name, text in sources.items()}
+        self._modules = modules = {name: without_type_checking(text) for name, text in sources.items()}
         self._globals: dict[str, dict[str, str]] = {}  # of each module: what each is called once joined
         self._taken = set(vars(builtins)) | {"const"}
         self._locals = {name for syntax in modules.values() for name in _all_local_names(syntax)}
@@ -252,18 +252,3 @@ def _local_names(scope: Any) -> set[str]:
 
 def _all_local_names(module: ast.Module) -> set[str]:
     return {name for node in ast.walk(module) if isinstance(node, _SCOPES) for name in _local_names(node)}
-
-
-def _without_type_checking(source: str) -> ast.Module:
-    """And without annotations, which name what only the type checker knows."""
-    body = [
-        line
-        for line in compiled_statements(ast.parse(source))
-        if not (isinstance(line, ast.ImportFrom) and ast.unparse(line) == "from micropython import const")
-    ]
-    for node in (node for line in body for node in ast.walk(line)):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-        elif isinstance(node, ast.FunctionDef):
-            node.returns = None
-    return ast.Module(body, [])

@@ -15,7 +15,7 @@ from typing import Any
 
 from posthunt.build.firmware import CONFIG_MODULE, path_of
 from posthunt.build.memory import remembered
-from posthunt.build.module import MAIN, Module, Tree
+from posthunt.build.module import MAIN, Module, Tree, compiled_statements
 
 _QUICK_NAMES = 127  # the file's own name is the first
 _STRIDE = 7  # names that count up by one have hashes in a row, which makes a hub's look-ups 2 % slower
@@ -42,11 +42,28 @@ def with_private_names_shortened(tree: Tree) -> Tree:
 @cache
 def _shortened(sources: tuple[tuple[str, str], ...]) -> Tree:
     def work() -> dict[str, str]:
-        parts = {path: ast.parse(text) for path, text in sources}
+        parts = {path: without_type_checking(text) for path, text in sources}
+        for part in parts.values():
+            _shorten_private_globals(part)
         _shorten_private_names(parts, _named_in_text(parts))
         return {path: ast.unparse(part) + "\n" for path, part in parts.items() if path != MAIN}
 
     return {path: Module(path, text) for path, text in remembered(("apart", sources), work).items()}
+
+
+def without_type_checking(source: str) -> ast.Module:
+    """And without annotations, which name what only the type checker knows."""
+    body = [
+        line
+        for line in compiled_statements(ast.parse(source))
+        if not (isinstance(line, ast.ImportFrom) and ast.unparse(line) == "from micropython import const")
+    ]
+    for node in (node for line in body for node in ast.walk(line)):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
+    return ast.Module(body, [])
 
 
 def commonest_names_first(parts: Mapping[str, ast.Module]) -> str:
@@ -98,6 +115,20 @@ def _shorten_private_names(parts: Mapping[str, ast.Module], kept: Set[str]) -> N
     keywords = {node.arg for node in ast.walk(whole) if isinstance(node, ast.keyword) and node.arg}
     _shorten_parameters(whole.body, keywords | kept)
     _shorten_private_members(whole, kept)
+
+
+def _shorten_private_globals(module: ast.Module) -> None:
+    defined = [line for line in module.body if isinstance(line, ast.FunctionDef | ast.ClassDef)]
+    stored = [
+        node for line in module.body if isinstance(line, ast.Assign) for node in ast.walk(line.targets[0])
+    ]
+    own = [each.name for each in defined] + [each.id for each in stored if isinstance(each, ast.Name)]
+    names = {name: f"_g{number}" for number, name in enumerate(name for name in own if name[0] == "_")}
+    for each in defined:
+        each.name = names.get(each.name, each.name)
+    for node in ast.walk(module):
+        if isinstance(node, ast.Name):
+            node.id = names.get(node.id, node.id)
 
 
 def _shorten_parameters(statements: list[ast.stmt], keywords: Set[str]) -> None:

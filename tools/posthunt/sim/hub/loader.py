@@ -45,6 +45,7 @@ class Firmware:
         self.modules = common_modules(robot.hub) | system_modules() | dict(standins or {})
         missing = robot.profile.dialect.missing_builtins
         self.builtins = {name: value for name, value in vars(builtins).items() if name not in missing}
+        self.builtins["const"] = lambda value: value  # the hub's compiler knows it with no import
         self.builtins |= {"__import__": self._import, **(extra_builtins or {})}
         self.tree: Tree = {}  # once one is installed
         self.users_files: set[str] = set()  # in that tree, as tracebacks name them
