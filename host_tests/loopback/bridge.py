@@ -67,7 +67,7 @@ class LoopbackHub:
     def wait_for(self, condition, timeout_s=30):
         deadline = time.monotonic() + timeout_s
         while not condition():
-            assert time.monotonic() < deadline, f"timed out; the hub printed {self.printed[-2000:]}"
+            assert time.monotonic() < deadline, (self.events("display"), self.printed[-500:])
             time.sleep(0.02)
 
     def close(self):

@@ -162,11 +162,11 @@ def test_a_command_runs_twice_and_replaces_an_edit_only_by_force(inputs, argumen
 
 
 def test_nothing_writes_a_file_behind_the_rules_back():
-    """A build has its manifest, and the bundler uses a scratch folder."""
+    """A build has its manifest and its cache, and the bundler uses a scratch folder."""
     package = Path(outputs.__file__).parent
     writes = re.compile(r"\.write_text\(|\.write_bytes\(|\.savefig\(|open\((\w+, )?\"[wxa]")
     writers = {path.name for path in package.rglob("*.py") if writes.search(path.read_text(encoding="utf-8"))}
-    assert writers <= {"outputs.py", "folder.py", "image.py"}
+    assert writers <= {"outputs.py", "folder.py", "memory.py", "image.py"}
 
 
 @pytest.mark.parametrize("flag", ["--robot", "--level"])

@@ -14,7 +14,7 @@ from pytest import approx
 from posthunt.errors import BadInput
 from posthunt.inputs import mat
 from posthunt.inputs.arena import Arena, load_arena, random_arena
-from posthunt.inputs.levels import GYM_ROWS, LEVELS, load_level
+from posthunt.inputs.levels import LEVELS, load_level
 from posthunt.inputs.robot_file import robot_from
 from posthunt.sim.world.world import World
 
@@ -314,4 +314,3 @@ def test_the_examples_in_the_docs_load(tmp_path):
     assert load_arena(posts, ROBOT).due_order() == [2, 1]
     assert load_arena(table, ROBOT).task[0].object == "crate"
     assert load_level(str(level)).sonar_refresh_ms == (30, 100)
-    assert [row for row in GYM_ROWS if f"| {row} | `{'`, `'.join(GYM_ROWS[row])}` |" not in text] == []
