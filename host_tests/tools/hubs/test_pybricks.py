@@ -311,8 +311,9 @@ def test_a_hub_with_nothing_to_send_says_why(posthunt, desk, logs, monkeypatch):
         (PRINTED[:900] + "\nL" + PRINTED[13:].replace("\r\n", "  \n") + "hub: ready\n\n").encode(),
         PRINTED.replace("\r\nphlog", "\r\nhub: 1 wiring\r\nphlog").encode("cp1252") + b"\xe9",
         "\n".join(line[at : at + 79] for line in PRINTED.splitlines() for at in range(0, 300, 79)).encode(),
+        PRINTED.replace("\r\n", "\r").encode(),
     ],
-    ids=["as it is", "asked twice", "among messages", "wrapped"],
+    ids=["as it is", "asked twice", "among messages", "wrapped", "carriage returns"],
 )
 def test_report_opens_a_log_that_was_copied_out_of_a_console(posthunt, saved):
     Path("run.phlog").write_bytes(HUB_LOG)

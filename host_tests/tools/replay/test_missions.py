@@ -66,6 +66,26 @@ SPOILT = {
     ),
     "straight": (BY_STEPS.replace("300", "370"), "", "5", "70 mm too long"),
     "turn": (BY_STEPS.replace("90", "110"), "", "6", "20° too far right"),
+    "a zero too many": (BY_STEPS.replace("300", "3000"), "", "5", "Did you mean straight(300)?"),
+    "a wrong sign": (
+        BY_STEPS.replace("90", "-90"),
+        "",
+        "",
+        "turn(90) on line 6, or straight(-200) on line 7?",
+    ),
+    "a zero too few": (
+        "robot.reset(140, 300); robot.go_to(440, 50)",
+        "",
+        "6",
+        "Did you mean go_to(440, 500)?",
+    ),
+    "no reset": ("robot.go_to(440, 500)", "", "5", "Begin with reset(140, 300, 0)."),
+    "endless loop": (
+        f"{BY_STEPS}; while True: robot.wait(90)",
+        "time_limit_s = 20",
+        "8",
+        "never got past line 8",
+    ),
     "two that fit": ("robot.straight(70); " + BY_STEPS, "", "", "on line 5, or straight(300) on line 6"),
     "obstacle": (BY_STEPS, BOX, "5", "hit tower with its nose"),
     "heavy arm": (
@@ -112,6 +132,42 @@ def test_the_one_cause_is_named_with_its_line(play, calls, table, line, words):
 def test_a_plain_pybricks_program_gets_the_same_verdict(play, calls, table, level, blames, line):
     play(calls, table, level, PYBRICKS, "sim table.toml --json --log run.phlog")
     assert [(cause.blames, cause.line_and_call()[0]) for cause in causes()] == [(blames, line)]
+
+
+LAUNCHES = """\
+floor = {length_mm = 1200, width_mm = 900}
+launch = [{name = "north", x_mm = 140, y_mm = 200}, {name = "south", x_mm = 140, y_mm = 700}]
+task = [
+    {name = "flag", x_mm = 400, y_mm = 200, within_mm = 20},
+    {name = "pit", x_mm = 500, y_mm = 700, within_mm = 20},
+]
+"""
+MENU = """\
+from hw.config import Hub, Settings
+from lib.rover import Rover
+def north():
+    robot.reset(140, 200); robot.go_to(400, 200)
+def south():
+    {}; robot.go_to(500, 700)
+with Rover(Hub, Settings) as robot:
+    robot.missions([("first", {}), ("second", {})])
+"""
+
+
+@pytest.mark.parametrize(
+    ("south", "order", "line", "words"),
+    [
+        ("robot.reset(140, 700)", "south north", "", "The launch north played the mission for south."),
+        ("pass", "north south", "6", "Begin with reset(140, 700, 0)."),
+    ],
+    ids=["out of order", "no reset in the second"],
+)
+def test_a_slip_between_launches_blames_no_line_of_another(posthunt, south, order, line, words):
+    Path("table.toml").write_text(LAUNCHES)
+    command = "sim table.toml --robot prime --level ideal --program mine.py --json"
+    printed = posthunt(command, mine=MENU.format(south, *order.split())).stdout
+    (cause,) = (trouble for trouble in json.loads(printed)["troubles"] if trouble["role"] == "cause")
+    assert cause["line"] == line and words in cause["what"]
 
 
 def test_a_crash_that_only_a_crooked_start_led_to_follows_from_it(play):

@@ -90,7 +90,8 @@ def test_each_kind_of_input_is_followed_and_an_error_keeps_the_last_good_run(wat
 
 def test_a_save_ends_a_program_that_would_never_end(watcher):
     watcher.program("sum(iter(int, 1))  # within a built-in, where no time limit can cut it off")
-    time.sleep(1)  # for it to begin
+    until(lambda: watcher.get("/version")[1].endswith("playing"))
+    time.sleep(1)  # for it to reach that line
     watcher.program("robot.turn(17)")
     watcher.shows("turn(17)")
 
@@ -118,13 +119,15 @@ def test_an_open_page_follows_the_saves(watcher, tab):
             return False
 
     tab.goto(watcher.address)
+    watcher.program("sum(iter(int, 1))")
+    until(lambda: has("#playing.now", "Playing"))
     for size, angle in (({"width": 1366, "height": 768}, 21), ({"width": 390, "height": 844}, 22)):
         tab.set_viewport_size(size)
         watcher.program(f"robot.turn({angle})")
         until(lambda angle=angle: has("body", f"turn({angle})"))
         watcher.program("robot.trun(1)")
         until(lambda: has("#error", "main.py: line 5: robot has no trun; did you mean turn?"))
-        assert has("body", f"turn({angle})")
+        assert has("body", f"turn({angle})") and has("#error", "the last run without an error")
         assert (
             tab.evaluate("document.getElementById('error').getBoundingClientRect().bottom") < size["height"]
         )

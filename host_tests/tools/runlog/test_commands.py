@@ -121,7 +121,7 @@ def test_a_missions_log_has_its_table_and_each_move_with_its_line(posthunt):
     ("ending", "place", "headline"),
     [
         ("robot.reset(1000, 500, 90); robot.straight(400)", "--empty", "mine.py ended after"),
-        ("robot.wait(400000)", "--empty", "Not clean: cut off at mine.py:5"),
+        ("robot.wait(400000)", "--empty", "Not clean: its time ran out, and it was cut off at mine.py:5"),
         ("raise SystemExit(1)", "--empty", "Not clean: gave up at mine.py:5"),
         ("robot.straight(50)", "table.toml", "Not clean: missed the goal by"),
         ("robot.straight(900)", "two.toml", "Not clean: it ended with posts left. Took 1 of 2 posts."),

@@ -41,4 +41,4 @@ def _play(sim: Sim, arguments: list[str], log: Path, title: str) -> Played:
     error = (run["cause"] if run.get("ended") in ("error", "cut off") else "") or refusal
     click.echo("\n".join(["", *run.get("printed", ()), error or run["cause"] or "Clean."]))
     is_good = log.exists() and run["ended"] != "error"
-    return Played(read_log(log) if is_good else None, title, error)
+    return Played(read_log(log), title) if is_good else Played(error=error)

@@ -7,14 +7,16 @@ from posthunt.replay.drift import MM_PER_DEG, Drift
 from posthunt.replay.mishaps import Mishap
 from posthunt.replay.misses import Miss, Misses, holds
 from posthunt.replay.route import Route, drives
-from posthunt.replay.troubles import Trouble, foul_in_words
-from posthunt.replay.words import line_in_words, move_in_words
+from posthunt.replay.slips import find_slip
+from posthunt.replay.troubles import WRONG_NUMBER, Trouble, foul_in_words
+from posthunt.replay.words import line_in_words, line_named_in, move_in_words
 from posthunt.replay.wrong_number import wrong_number
 from posthunt.runlog.layout import Event
-from posthunt.runlog.model import Truth
+from posthunt.runlog.model import Move, Truth
 
 _TRIED_MM = 250  # a task that was missed by more may simply not have been come to
 _ASTRAY_MM = 15  # enough for a floor sensor to miss its line
+_ENDLESS_S = 10  # on one line, by the time limit
 _CURES = {
     "obstacle": "Steer round it, or stop sooner.",
     "arm": "Something is in its way, or its load is too heavy for its gears.",
@@ -99,6 +101,9 @@ class Inquest:
         if miss.is_asked_for():
             is_first = crash and crash.trouble.time_s <= miss.time_s
             return self._of_mishap(crash) if crash and is_first else self._of_drift(miss.time_s, miss)
+        slip = find_slip(self._route, self._misses, miss)
+        if slip and not (crash and crash.trouble.time_s < slip.time_s):
+            return Cause(slip)
         later = [each for each in later if log.launch_at(each.time_s) == log.launch_at(miss.time_s)]
         number = wrong_number(self._route, self._misses, miss, later)
         if not crash:
@@ -162,7 +167,7 @@ class Inquest:
         if kind == "declared":
             text = f"{move_in_words(move)} told the robot a wrong place, which put it {off} off."
             return Cause(
-                Trouble(log.move_end_s(move) if move else time_s, text, "number", move, "has a wrong number")
+                Trouble(log.move_end_s(move) if move else time_s, text, "number", move, WRONG_NUMBER)
             )
         what, cure = _DRIFTS[kind], _CURES[kind]
         name, launched_s, _, mark, stood = log.launches[log.launch_at(time_s)]
@@ -184,9 +189,26 @@ class Inquest:
                 has_cost = log.move_end_s(move) - move.time_s > ended_s - self._limit_s
                 if not move.outcome or (move.outcome in ("timed_out", "lost") and has_cost):
                     return self._of_mishap(mishap)
-        ended = "was still going" if self._truth.broken_rule.startswith("cut off") else "ended"
+        is_cut_off = "cut off" in self._truth.broken_rule
+        if is_cut_off and (endless := self._of_endless_line()):
+            return endless
+        ended = "was still going" if is_cut_off else "ended"
         text = f"There is too little time: it has {self._limit_s:g} s, and {ended} at {ended_s:.1f} s."
         text += "".join(f" Most went on {most.mode}: {most.time_s:.1f} s." for most in log.shares()[:1])
         return Cause(
             Trouble(min(self._limit_s, ended_s), text, "time", gist="there is too little time"), False
         )
+
+    def _of_endless_line(self) -> Cause | None:
+        """The line that it was cut off on, if it had long done nothing else than repeat that."""
+        log = self._log
+        line = line_named_in(self._truth.broken_rule, log.program)
+        moves = list(log.moves)
+        last = moves[-1] if moves and moves[-1].line.rpartition(" via ")[2] == line else None
+        while last and moves and (moves[-1].line, moves[-1].call) == (last.line, last.call):
+            moves.pop()
+        since_s = log.move_end_s(moves[-1]) if moves else 0
+        if not line or since_s > self._limit_s - _ENDLESS_S:
+            return None
+        text = f"The program never got past {line_in_words(line)}. Look for a loop or a wait that never ends."
+        return Cause(Trouble(since_s, text, "endless", last or Move(since_s, line, ""), "never ends"), False)

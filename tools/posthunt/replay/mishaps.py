@@ -18,7 +18,7 @@ _SQUARE_ON = 0.87  # the cosine of 30°
 _SETBACKS = {
     "contact": "was stopped by something in its way",
     "timed_out": "ran out of time before it got there",
-    "lost": "could not find or keep to its line or wall",
+    "lost": "could not find or keep to its line",
     "stalled": "stalled before it got there",
     "stuck": "could not move at all",
     "still_lit": "found the post still lit",
@@ -37,7 +37,7 @@ class Mishap(NamedTuple):
 def find_mishaps(route: Route) -> list[Mishap]:
     """Earliest first."""
     log = route.log
-    found = [*_touches(route, log.truth), *_far_beliefs(route)] if log.truth else []
+    found = list(_touches(route, log.truth)) if log.truth else []
     told = {mishap.trouble.move for mishap in found if mishap.cuts_short}
     for move in log.moves:
         if _is_cut_short(log, move) and move not in told:
@@ -45,11 +45,14 @@ def find_mishaps(route: Route) -> list[Mishap]:
             time_s = log.move_end_s(move) if move.outcome else move.time_s + _STUCK_S
             trouble = Trouble(time_s, f"{move_in_words(move)} {gist}.", move=move, gist=gist)
             found.append(Mishap(trouble, None, True, move.outcome == "contact" and _is_measured(log, move)))
+    found += _far_beliefs(route) if log.truth else []  # last, since a move that has just failed leads to one
     return sorted(found, key=lambda mishap: mishap.trouble.time_s)
 
 
 def _setback(log: RunLog, move: Move) -> str:
-    """It may have begun against a thing that an earlier move had touched."""
+    if move.outcome == "lost" and "line" not in move.name():
+        return "found no flat face to square on"
+    # It may have begun against a thing that an earlier move had touched.
     touches = log.truth.touches if log.truth and move.outcome == "contact" else []
     held = [touch.thing for touch in touches if touch.time_s < move.time_s < touch.end_s]
     return f"was stopped by {held[0]}" if held else _SETBACKS[move.outcome]

@@ -4,17 +4,14 @@ A hub's log can only show a move that ended badly. With the truth, inquest.py te
 """
 
 import math
-import re
 from collections.abc import Iterator
 
 from posthunt.replay.inquest import Cause, Inquest, blame
 from posthunt.replay.mishaps import find_mishaps
 from posthunt.replay.route import Route
 from posthunt.replay.troubles import Trouble
-from posthunt.replay.words import move_in_words
+from posthunt.replay.words import line_named_in, move_in_words
 from posthunt.runlog.model import Move, RunLog
-
-_PLACE_OF_ERROR = re.compile(r"(\S+\.py):(\d+)")
 
 
 def mission_troubles(log: RunLog) -> list[Trouble]:
@@ -56,6 +53,6 @@ def _error(log: RunLog) -> Iterator[Trouble]:
     if error := log.fault or (rule if rule.startswith("gave up") else ""):
         move = log.moves[-1] if log.moves and not log.moves[-1].outcome else None
         text = f"{move_in_words(move)} ended with an error: {error.rstrip('.')}."
-        if not move and (place := _PLACE_OF_ERROR.search(error)):
-            move = Move(log.duration_s, place[2] if place[1] == log.program else place[0], "")
+        if not move and (line := line_named_in(error, log.program)):
+            move = Move(log.duration_s, line, "")
         yield Trouble(log.changes[-1].time_s, text, "error", move, "ended with an error")

@@ -9,6 +9,7 @@ from posthunt.runlog.model import Move, Press, RunLog
 
 LOST_MM = 300  # half the least distance between posts: past this, one post can pass for another
 FRUITLESS_S = 60
+WRONG_NUMBER = "has a wrong number"
 _CONFIRM_S = 3  # time enough to see that a post has gone dark
 
 # By the reason that a mode ended with.

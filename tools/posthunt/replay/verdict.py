@@ -101,6 +101,8 @@ def _headline(log: RunLog, taken: list[Press], wanted: int) -> tuple[bool, str]:
             return False, f"Not clean: {foul_in_words(log, fouls[0])}.{took}"
         if log.fault and rule != "left the arena":
             return False, stopped
+        if "cut off" in rule:
+            return False, f"Not clean: its time ran out, and it was {rule.removeprefix('late: ')}.{took}"
         if rule != "posts left":
             return False, f"Not clean: {_BREACHES.get(rule, rule).rstrip('.')}.{took}"
         if ending == "all_taken":

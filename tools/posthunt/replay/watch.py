@@ -34,6 +34,7 @@ class Page:
     """The newest run, or an error above the last good one."""
 
     def __init__(self) -> None:
+        self.is_playing = True
         self._good = Played(title="Playing ...")
         self._version = 0
         self._html = replay_page(None, self._good.title, "", self._version)
@@ -42,6 +43,7 @@ class Page:
         self._good = played if played.log else self._good
         self._html = replay_page(self._good.log, self._good.title, played.error, self._version + 1)
         self._version += 1
+        self.is_playing = False
 
     @contextmanager
     def served(self) -> Iterator[str]:
@@ -59,7 +61,7 @@ class Page:
             raise BadRequest  # or a web site could read the page, under a name of its own
         if request.path not in ("/", "/version"):
             raise NotFound
-        content = self._html if request.path == "/" else str(self._version)
+        content = self._html if request.path == "/" else f"{self._version}{' playing' * self.is_playing}"
         return Response(content, mimetype="text/html", headers={"Cache-Control": "no-store"})
 
 
@@ -86,6 +88,7 @@ def play_on_each_save(folders: Iterable[Path], play: Callable[[], Played], page:
             if playing and not playing.ready():
                 player.terminate()
                 player = _new_player()
+            page.is_playing = True
             playing = player.apply_async(play, callback=page.show, error_callback=fail)
     finally:
         player.terminate()

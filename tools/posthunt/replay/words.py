@@ -1,5 +1,7 @@
 """Poses, and the outcomes that modes end with, in plain words."""
 
+import re
+
 from posthunt.runlog.model import Move
 
 _OUTCOMES = {
@@ -66,6 +68,12 @@ def pose_in_words(pose: tuple[float | None, ...]) -> str:
 def line_in_words(line: str) -> str:
     """A helper's is given with its file, as in "arm.py:3"."""
     return f"line {line}" if line[:1].isdigit() else line
+
+
+def line_named_in(text: str, program: str) -> str:
+    """The line of such as "main.py:7: ValueError", as a move gives its own. Empty if there is none."""
+    place = re.search(r"(\S+\.py):(\d+)", text)
+    return "" if not place else place[2] if place[1] == program else place[0]
 
 
 def move_in_words(move: Move | None) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from posthunt.replay.drift import MM_PER_DEG
 from posthunt.replay.misses import Miss, Misses, holds
 from posthunt.replay.route import TURNS, Route, facing, vector
-from posthunt.replay.troubles import Trouble
+from posthunt.replay.troubles import WRONG_NUMBER, Trouble
 from posthunt.replay.words import move_in_words
 from posthunt.runlog.model import Move
 from posthunt.runlog.origins import Pose
@@ -20,7 +20,6 @@ _NEVER_NEAR_MM = 400  # no slip of the finger explains more
 _AS_GOOD_MM = 5  # two numbers that mend the misses this nearly alike cannot be told apart
 _SHORTEST_LEVER_MM = 100
 _MOST_NAMED = 3
-_GIST = "has a wrong number"
 
 
 class Fix(NamedTuple):
@@ -30,31 +29,19 @@ class Fix(NamedTuple):
 
 
 def wrong_number(route: Route, misses: Misses, miss: Miss, later: list[Miss]) -> Trouble:
-    if reset := _misleading_reset(route, miss):
-        text = f"{move_in_words(reset)} told the robot a wrong place, so it missed {miss.name}."
-        return Trouble(route.log.move_end_s(reset), text, "number", reset, _GIST)
     fixes = [fix for move in _suspects(route, misses, miss) for fix in _fix(route, move, miss, later)]
     best_mm = min((fix.left_mm for fix in fixes), default=0)
     fixes = [fix for fix in reversed(fixes) if fix.left_mm < best_mm + _AS_GOOD_MM]
     if len(fixes) == 1:
         move, words, _ = fixes[0]
-        return Trouble(route.log.move_end_s(move), f"{move_in_words(move)} {words}.", "number", move, _GIST)
+        return Trouble(
+            route.log.move_end_s(move), f"{move_in_words(move)} {words}.", "number", move, WRONG_NUMBER
+        )
     advice = "No one line explains it: check the route, and the table's start"
     if 1 < len(fixes) <= _MOST_NAMED:
         advice = "Check " + ", or ".join(fix.move.label() for fix in fixes)
     text = f"Even with perfect driving, the moves would miss {miss.name}. {advice}."
     return Trouble(miss.time_s, text, "route", gist=f"the route misses {miss.name}")
-
-
-def _misleading_reset(route: Route, miss: Miss) -> Move | None:
-    """One so wrong that it passes for a new origin, in a program that goes on in the table's numbers."""
-    reset = None
-    for move in route.log.moves:
-        reset = move if move.name() == "reset" else reset
-        own = route.log.samples[move.last_sample].pose
-        if move.name() == "go_to" and any(route.origins[move.last_sample]) and holds(miss.goal, own):
-            return reset
-    return None
 
 
 def _suspects(route: Route, misses: Misses, miss: Miss) -> Iterator[Move]:

@@ -8,13 +8,14 @@ REQUEST = b"L"
 BEGIN, END = b"phlog begin", b"phlog end"
 
 # A console may have broken a long line in several, and other messages may stand between the lines.
-_HEX = re.compile(rb"^[ \t]*(?:phlog )?([0-9a-f]+)[ \t]*\r?$", re.MULTILINE)
+_HEX = re.compile(rb"[ \t]*(?:phlog )?([0-9a-f]+)[ \t]*")
 
 
 def last_log(printed: bytes) -> bytes:
     """Empty if there is none. The log's own checks show whether a line was lost."""
     _, begun, rest = printed.rpartition(BEGIN)
-    digits = b"".join(_HEX.findall(rest.partition(END)[0])) if begun else b""
+    lines = rest.partition(END)[0].splitlines() if begun else []
+    digits = b"".join(found[1] for line in lines if (found := _HEX.fullmatch(line)))
     return bytes.fromhex(digits[: len(digits) // 2 * 2].decode())
 
 

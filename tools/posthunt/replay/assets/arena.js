@@ -68,7 +68,10 @@ class Arena {
       const group = placed(this.moving, `thing ${thing.kind === "object" ? "object" : "solid"}`, [x, y]);
       if (thing.round) draw(group, "circle", { class: "body", r: thing.length_mm / 2 });
       else drawRectangle(group, thing.length_mm, thing.width_mm, { class: "body", transform: `rotate(${headingDeg})` });
-      draw(group, "text", {}, thing.name);
+      // A name runs along a narrow thing, to keep off its neighbours.
+      const [alongX, alongY] = polar(1, headingDeg + 90 * (thing.width_mm > thing.length_mm)).map(Math.abs);
+      const isNarrow = Math.max(thing.length_mm, thing.width_mm) > 3 * Math.min(thing.length_mm, thing.width_mm);
+      draw(group, "text", isNarrow && alongY > alongX ? { transform: "rotate(-90)" } : {}, thing.name);
     }
     for (const target of [...scenery.targets, ...(scenery.goal ? [{ ...scenery.goal, name: "goal" }] : [])]) {
       const isMet = tasks.some((task) => task.name === target.name && task.met && task.time_s <= timeS);

@@ -75,7 +75,7 @@ class View {
     this.grid.replaceChildren();
     for (let x = Math.ceil(left / step + 0.7) * step; x < left + width; x += step) {
       draw(this.grid, "path", { class: "grid", d: `M ${x} ${top} v ${height}` });
-      draw(this.grid, "text", { class: "scale", x, y: top + 8 * this.px }, x);
+      if (x < left + width - 18 * this.px) draw(this.grid, "text", { class: "scale", x, y: top + 8 * this.px }, x);
     }
     for (let y = Math.ceil(top / step + 0.4) * step; y < top + height; y += step) {
       draw(this.grid, "path", { class: "grid", d: `M ${left} ${y} h ${width}` });
