@@ -153,10 +153,14 @@ def _shorten_private_members(whole: ast.Module, kept: Set[str]) -> None:
     """Every class uses the same few names. So only a member that is always reached by `self` can take one."""
     staying = kept | {_mentioned(node) for node in ast.walk(whole) if not _is_on_self(node)}
     classes = [node for node in whole.body if isinstance(node, ast.ClassDef)]
-    bases = {ast.unparse(base) for each in classes for base in each.bases}
-    inherited: dict[str, str] = {}  # shared by all the classes that have a base, or are one
+    family = {each.name: each.name for each in classes}  # classes that inherit from one another share names
     for each in classes:
-        names = inherited if each.bases or each.name in bases else {}
+        for base in map(ast.unparse, each.bases):
+            kin, head = family[each.name], family.get(base, base)
+            family = {name: head if other == kin else other for name, other in family.items()}
+    names_in: dict[str, dict[str, str]] = defaultdict(dict)
+    for each in classes:
+        names = names_in[family[each.name]]
         for node, field in _members_named_in(each):
             name = getattr(node, field)
             if name.startswith("_") and not name.startswith("__") and name not in staying:
