@@ -29,9 +29,11 @@ _FETCH_MS = const(600000)  # time enough to carry the robot to a computer
 _newest: "MoveLog | None" = None
 
 
-def keep_log() -> None:
+def keep_log(error: "BaseException | None") -> None:
     """A build ends a program with this on a hub with no files, where a log lasts only as long as it runs."""
-    if _newest:
+    if _newest and not _newest.was_cut_short:
+        if isinstance(error, Exception):
+            _newest.robot.hub.show(["Stopped:", repr(error)], fault=True)
         _newest.hold()
 
 
@@ -43,6 +45,7 @@ class MoveLog(Recorder):
         _newest = self
         self._sampled_s = min(_MATCH_S, self.holds_s // 2)  # a short log needs its moves too
         self._in_move = self._has_moves = self._rolling = False
+        self.was_cut_short = False  # its `with` block ended in an error, and has seen to the waiting
         robot.chores.append(self.step)
 
     def start(self, name: str) -> None:

@@ -29,7 +29,7 @@ MOVES = ["robot.straight(500)", "robot.set_duties(40, 40); robot.wait(3000)"]
 
 def play(tmp_path, source, hub="ev3", meddle=None):
     """`meddle(world)` is called once the robot has driven 50 mm."""
-    robot = robot_from({"extends": hub, "motors": {"arm": "A"}}, "the test")
+    robot = robot_from({"extends": hub, "motors": {"arm": "E" if hub == "prime" else "A"}}, "the test")
     simulation = Simulation(robot, LEVELS["ideal"], 0, Arena())
     world, meddled = simulation.world, []
 
@@ -99,10 +99,28 @@ assert abs(robot.heading_deg() - seen_deg - 90) < 2, robot.heading_deg() - seen_
     assert result.fault == ""
 
 
-def test_a_program_that_gives_up_still_waits_for_its_log_to_be_fetched(tmp_path):
-    (tmp_path / "mine.py").write_text(IMPORTS + within("robot.straight(100)\nraise SystemExit(1)"))
+@pytest.mark.parametrize(
+    ("ending", "ended", "fault"),
+    [
+        ("    raise SystemExit(1)", "exit", ""),
+        ("    1 / 0", "error", "mine.py:6: ZeroDivisionError"),
+        ("    1 / 0\nprint()", "error", "mine.py:6: ZeroDivisionError"),
+        ("raise SystemExit(1)", "exit", ""),
+        ("robot.turn(90)", "error", "mine.py:6: RuntimeError"),
+        ('if robot:\n\traise ValueError("""a\nb""")', "error", "mine.py:7: ValueError: a\nb"),
+        ("print()", "finished", ""),
+    ],
+)
+def test_however_a_program_ends_it_waits_once_for_its_log_to_be_fetched(tmp_path, ending, ended, fault):
+    (tmp_path / "mine.py").write_text(f"{IMPORTS}\n{within('robot.straight(100)')}\n{ending}")
     simulation = Simulation(load_robot("ev3"), LEVELS["ideal"], 0, Arena())
+    simulation.attend()
     pressed_ms, press = [], simulation.world.press
     simulation.world.press = lambda *button: (pressed_ms.append(simulation.world.now_ms), press(*button))
-    assert simulation.run(tmp_path / "mine.py").ended == "exit"
+    result = simulation.run(tmp_path / "mine.py")
+    assert result.ended == ended and fault in result.fault
     assert len(pressed_ms) == 1  # after the start, the simulator presses only when the program waits
+
+
+def test_a_programs_time_has_none_of_the_gyros_wait_in_it(tmp_path):
+    assert play(tmp_path, within("pass"), "prime")[0].duration_s < 0.3

@@ -12,6 +12,7 @@ from posthunt.build.flat import flattened
 from posthunt.build.joining import JOINED, with_firmware_joined
 from posthunt.build.language import check_language
 from posthunt.build.line_marks import PLACES_MODULE, marker_code, marks
+from posthunt.build.log_keeping import with_log_kept
 from posthunt.build.module import MAIN, Module, Tree, name_of, read_module
 from posthunt.build.reading import TeamsCode
 from posthunt.build.shortening import with_private_names_shortened
@@ -21,7 +22,6 @@ from posthunt.errors import BadInput
 from posthunt.inputs.settings import RobotSpec
 
 _FIRST = "posthunt_first"
-_KEEP_LOG = "\nfrom lib.log.move_log import keep_log as _posthunt_keep_log; _posthunt_keep_log()\n"
 
 
 def hub_tree(robot: RobotSpec, program: Path | None = None, flat: bool = False) -> Tree:
@@ -115,8 +115,9 @@ def _checked_and_marked(modules: tuple[tuple[str, Module], ...], hub: str, has_f
             opening.append('__name__ = "__main__"')
         if opening:
             edits = [at_the_start(module.syntax, "; ".join(opening)), *edits]
-        ending = _KEEP_LOG if path == MAIN and is_logged and not has_files else ""
-        tree[path] = replace(module, text=edited(module.text, edits) + ending)
+        text = edited(module.text, edits)
+        must_keep_log = path == MAIN and is_logged and not has_files
+        tree[path] = replace(module, text=with_log_kept(text) if must_keep_log else text)
     return tree
 
 

@@ -26,6 +26,7 @@ from posthunt.sim.result import LATE, MISSED_THE_GOAL, UNSAFE, Ending, Result, S
 from posthunt.sim.world.world import World
 
 SAMPLE_MS = 100
+_STAND_MS = 2000  # as docs/gyro.md asks, so that a program's time has none of the gyro's wait in it
 _READY_READS = 10  # of the buttons, after which the firmware is taken to be waiting for one
 
 
@@ -117,7 +118,8 @@ class Simulation:
         if not self.probe.is_plain:
             self._button_reads += 1
             if self._button_reads == _READY_READS:
-                self.world.at(self.world.now_ms + 1, self.operator)
+                lets_it_stand = self._hand and self.presses_left is not None and self.spec.ports.gyro
+                self.world.at(self.world.now_ms + (_STAND_MS if lets_it_stand else 1), self.operator)
                 self.world.on_button_read = self._note_button_read if self._hand else None
 
     def _left_ms(self) -> int | None:
