@@ -88,12 +88,21 @@ class Robot:
 
     # The frame.
 
-    def play(self, steps: "Iterator[Any]", guards: "tuple[Watch, ...]" = (), driving: bool = True) -> "Any":
+    def play(
+        self,
+        steps: "Iterator[Any]",
+        guards: "tuple[Watch, ...]" = (),
+        driving: bool = True,
+        at_once: bool = False,
+    ) -> "Any":
         """Once a frame: senses, asks each guard, takes one step, and writes the motors.
 
         Returns a guard's outcome or that of the steps. Whatever goes wrong, the wheels stop.
         """
         try:
+            if at_once and self.drive.take_as_still():  # the first step can use what this frame has sensed
+                next(steps)
+                self.write_motors()
             while True:
                 self._do_chores()
                 self._begin_frame()

@@ -102,6 +102,14 @@ class Drive:
             self._before = self._now
         self._enter(_BRAKED)
 
+    def take_as_still(self) -> bool:
+        """Of wheels that have all but stopped. False if they rolled too fast in the last frame for that."""
+        left, right = self.last_speeds_mm_s()
+        if 10 * max(abs(left), abs(right)) > self.top_speed_mm_s(100):
+            return False
+        self._before = self._now
+        return True
+
     def pause(self) -> None:
         """Brakes now, but takes the same move up again on the next step."""
         self._hub.brake()
@@ -174,10 +182,10 @@ class Drive:
         if wanted > 2:
             allowed = self._settings.ramp_mm_s2 * self.frame_ms // 1000
             # More of the same motion is eased into, or a quick motor would overshoot.
-            if 3 * allowed > wanted and forward * self.forward_mm_s + turn * self.turn_mm_s > (
+            if 4 * allowed > wanted and forward * self.forward_mm_s + turn * self.turn_mm_s > (
                 wanted * (abs(self.forward_mm_s) + abs(self.turn_mm_s)) >> 1
             ):
-                allowed = wanted // 3 + 2
+                allowed = wanted // 4 + 2
             if wanted > allowed:
                 turn = (turn * allowed + (wanted >> 1)) // wanted
                 forward = (forward * allowed + (wanted >> 1)) // wanted

@@ -25,6 +25,7 @@ class Wheel(Servo):
         self.tick_um = tick_um
         self._slack = settings.contact_load_pct * PER_PCT
         self._least_proof = 30 * self._slack
+        self._leap = -4 * self._least_proof
         self._skips = 0
         self._wary = 0  # lessons still to pass freely since it met something; negative if that was behind it
         super().__init__(model, settings.stall_ms)
@@ -52,6 +53,9 @@ class Wheel(Servo):
         if lost > 0 and self.asked:
             self._excess = lost
             self._excess_ms += dt_ms
+        elif lost < self._leap:  # a reading that was newer than its time said. The next will seem to lose it
+            self._excused = -2 * lost
+            self._excess = self._excess_ms = self._proof = 0
         elif self._excess:
             self._excess = self._excess_ms = self._proof = 0
         self._lesson_ms += dt_ms
@@ -98,7 +102,10 @@ class Wheel(Servo):
             self._excess = min(self._excess, 2 * proof)  # so that it clears quickly
             return
         self._excess, self._proof = 1, 0  # its age is kept, unless the lesson explains it
-        is_one_way = abs(gain) <= 2 * abs(speed) + 1 and abs(speed) * lesson_ms > noise // 2
+        # It must have rolled through both lessons, or just set off. A wheel that is nudged to and fro stands
+        # for most of the time, and would teach it too little friction.
+        slower = 2 * abs(speed) - abs(gain) if self._last_duty else 6 * abs(speed)
+        is_one_way = slower * lesson_ms > 3 * noise
         if is_one_way and self._wary:
             self._wary = self._wary - way if way * self._wary > 0 else 0
         elif is_one_way and self._excused < noise and (doubt > 2 * _SURE or self._excess_ms < 40):

@@ -38,7 +38,7 @@ class Session:
         self._rolling = False  # the program has left the wheels turning
         self._asking = False  # within its `until`
         self._guards = (self._stop_on_button,)
-        self.started_ms = 0
+        self.started_ms = self._set_off_ms = 0
 
     # Beginning and ending.
 
@@ -109,6 +109,7 @@ class Session:
                 lines.append(robot.gyro_fault())
             self._hub.show(lines, fault=error is not None)
             if robot:
+                self.log.was_cut_short = error is not None
                 self.log.finish(error)
                 # Ctrl-C and the hub's stop button are never kept waiting.
                 gave_up = isinstance(error, SystemExit) and not (robot.stopped_by or self._hub.has_files)
@@ -235,8 +236,12 @@ class Session:
             raise ValueError("until should be a function, such as lambda: robot.on_line()")
         robot = self.may_move()
         self.log.begin(*call)
+        # It sets off in the frame in which the last move arrived. Only one move may, so that time passes.
+        is_prompt = self._meant is not None and self._hub.clock_ms() - robot.now_ms < robot.hub.frame_ms // 2
+        at_once = is_prompt and robot.now_ms != self._set_off_ms
+        self._set_off_ms = robot.now_ms
         self._meant = None
-        outcome = robot.play(self._moving(steps, timeout_ms, until), self._guards)
+        outcome = robot.play(self._moving(steps, timeout_ms, until), self._guards, True, at_once)
         if course and outcome == "done":
             self._meant = course.end.pose()  # and it has made sure that the robot is at rest there
         else:

@@ -41,6 +41,7 @@ def square_on_wall(robot: "Robot", way: int, within_mm: float, speed_mm_s: float
     duty = left.friction + right.friction - way * (left.speed + left.load + right.speed + right.load)
     lean_pct = duty // (2 * PER_PCT)
     goal_mm = robot.pose.distance_mm() + way * within_mm
+    came_deg = robot.pose.now()[2]
     side = 1
     for _ in range(_TRIES):
         room_mm = way * (goal_mm - robot.pose.distance_mm())
@@ -52,7 +53,8 @@ def square_on_wall(robot: "Robot", way: int, within_mm: float, speed_mm_s: float
             side = -side
             if (yield from _swing(robot, way, side, lean_pct, touched_deg)) < _GIVE_MM:
                 if (yield from _seat(robot, way, lean_pct)):
-                    return "done"
+                    # Any further round, it has slid into a corner, which holds it as a flat wall does.
+                    return "done" if abs(robot.pose.now()[2] - came_deg) < _MOST_SWING_DEG else "lost"
                 continue
         # From a steep angle, the wrong way round is as free as the right one. The wheel that leant goes back.
         turn_mm = (touched_deg - robot.pose.now()[2]) * robot.drive.mm_per_deg

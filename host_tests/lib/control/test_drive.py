@@ -1,5 +1,6 @@
 """The drive on motors that are not what the robot file says, in long frames, and across legal robot files."""
 
+import itertools
 import math
 
 import pytest
@@ -88,6 +89,24 @@ def test_duties_that_are_written_late_are_no_contact():
 
     hub.set_duties = write_after_a_pause
     assert bench.rover.straight(200, 100) == "done"
+
+
+@pytest.mark.parametrize("frame", range(40, 46))
+def test_a_pause_between_reading_the_clock_and_the_encoders_is_no_contact(frame):
+    bench = Bench(load_robot("prime"), STANDARD, 0)
+    drive, frames = bench.robot.drive, itertools.count()
+    sense = drive.sense
+    drive.sense = lambda now, dt_ms, counted_ms: sense(now, dt_ms, counted_ms - 22 * (next(frames) == frame))
+    assert bench.rover.straight(600, speed_mm_s=400) == "done"
+
+
+def test_a_wheel_that_is_nudged_to_and_fro_does_not_unlearn_its_friction():
+    bench = Bench(load_robot("prime"), STANDARD.changed(friction_duty_pct=(17, 17)), 0)
+    bench.rover.straight(200, speed_mm_s=120)
+    for nudge in range(30):
+        bench.rover.drive(12 * (-1) ** nudge)
+        bench.rover.wait(70 + 3 * nudge)
+    assert min(bench.robot.drive.left.model.friction, bench.robot.drive.right.model.friction) > 32 * 11
 
 
 def test_a_wheel_learns_its_motors_speed_lag_and_friction():

@@ -1,4 +1,4 @@
-"""The menu of missions, and the example of docs/missions.md."""
+"""The menu of missions, and the first release's example mission."""
 
 import json
 import textwrap
@@ -93,11 +93,6 @@ def test_real_micropython_drives_the_example_as_cpython_does(micropython, tmp_pa
     playback = Player(micropython, tape, tmp_path).play()
     assert (playback.difference, playback.fault) == ("", "")
     assert playback.played == len(tape.entries)
-
-
-def test_the_page_shows_the_example_as_it_is():
-    page = (firmware_root() / "docs" / "missions.md").read_text(encoding="utf-8")
-    assert (EXAMPLE / "mission.py").read_text(encoding="utf-8").partition("\n\n")[2] in page
 
 
 def test_a_program_that_uses_every_call_fits_prime(program, tmp_path):

@@ -52,6 +52,12 @@ def test_a_boxs_corner_is_no_wall():
     assert bench.rover.square_on_wall() == "lost" and bench.touched
 
 
+def test_two_corners_that_hold_it_45_degrees_round_are_no_wall():
+    boxes = [Box(x_mm=800 + step, y_mm=295 + step, length_mm=200, width_mm=200) for step in (0, 45)]
+    bench = Bench(PRIME, STANDARD, 0, table=table((500, 450, 0)).model_copy(update={"box": boxes}))
+    assert bench.rover.square_on_wall() == "lost" and bench.pose()[2] == pytest.approx(-45, abs=3)
+
+
 @pytest.mark.parametrize("after_ms", [900, 2300])
 def test_a_cable_that_is_pulled_while_squaring_stops_the_robot_where_it_is(after_ms):
     bench = Bench(load_robot("ev3"), STANDARD, 0, table=table((220, 570, 190)))
