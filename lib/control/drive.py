@@ -182,10 +182,11 @@ class Drive:
         if wanted > 2:
             allowed = self._settings.ramp_mm_s2 * self.frame_ms // 1000
             # More of the same motion is eased into, or a quick motor would overshoot.
-            if 4 * allowed > wanted and forward * self.forward_mm_s + turn * self.turn_mm_s > (
+            parts = 4 if self.frame_ms < 30 else 3
+            if parts * allowed > wanted and forward * self.forward_mm_s + turn * self.turn_mm_s > (
                 wanted * (abs(self.forward_mm_s) + abs(self.turn_mm_s)) >> 1
             ):
-                allowed = wanted // 4 + 2
+                allowed = wanted // parts + 2
             if wanted > allowed:
                 turn = (turn * allowed + (wanted >> 1)) // wanted
                 forward = (forward * allowed + (wanted >> 1)) // wanted

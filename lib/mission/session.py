@@ -236,18 +236,21 @@ class Session:
             raise ValueError("until should be a function, such as lambda: robot.on_line()")
         robot = self.may_move()
         self.log.begin(*call)
-        # It sets off in the frame in which the last move arrived. Only one move may, so that time passes.
-        is_prompt = self._meant is not None and self._hub.clock_ms() - robot.now_ms < robot.hub.frame_ms // 2
-        at_once = is_prompt and robot.now_ms != self._set_off_ms
-        self._set_off_ms = robot.now_ms
-        self._meant = None
-        outcome = robot.play(self._moving(steps, timeout_ms, until), self._guards, True, at_once)
+        outcome = robot.play(self._moving(steps, timeout_ms, until), self._guards, True, self._set_off())
         if course and outcome == "done":
             self._meant = course.end.pose()  # and it has made sure that the robot is at rest there
         else:
             robot.play(self._resting(), self._guards)
         self.log.end(outcome)
         return outcome
+
+    def _set_off(self) -> bool:
+        """True if it may in the frame in which the last move arrived. Only one may, so that time passes."""
+        now_ms = self.live().now_ms
+        may = self._meant is not None and now_ms != self._set_off_ms
+        self._meant = None
+        self._set_off_ms = now_ms
+        return may and self._hub.clock_ms() - now_ms < self._hub.frame_ms // 2
 
     def _moving(self, steps: "Steps", timeout_ms: "int | None", until: "Until") -> "Steps":
         robot = self.live()

@@ -234,7 +234,7 @@ def test_launches_that_were_never_made_are_told_and_buttons_belong_to_the_table(
 
 
 def test_a_campaign_gives_each_tasks_rate_and_the_spread_of_the_points():
-    table = TABLE.replace("y_mm = 400, within_mm = 30", "y_mm = 400, within_mm = 14")
+    table = TABLE.replace("y_mm = 400, within_mm = 30", "y_mm = 400, within_mm = 10")
     told = posthunt("campaign --runs 4 --jobs 1 --out a.json", table=table, level="hard").stdout
     saved = json.loads(Path("a.json").read_text())
     met = saved["tasks"]["lever"]

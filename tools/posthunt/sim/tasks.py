@@ -9,6 +9,7 @@ from posthunt.inputs.things import Thing
 from posthunt.runlog.match import TaskResult, Touch
 from posthunt.sim.world.chassis import Chassis
 
+_SETTLING_MM = 2
 _PATH_MS = 100  # between the points of an object's path
 _COARSENESS = 0.02  # of the way that is left to a place, that may go by unwatched
 
@@ -99,7 +100,7 @@ class Tasks:
             met, what = visit.met, "the axle was"
             if task.object:
                 path = [each for each in self.paths[task.object] if each.time_ms - started_ms <= limit_ms]
-                moment = path[-1] if path else moment._replace(pose=self._started[task.object])
+                moment = _last_push(path) if path else moment._replace(pose=self._started[task.object])
                 met = place.holds(*moment.pose)
                 what = f"{task.object} was left" if path else f"{task.object} was never moved, and lies"
             time_s = max(moment.time_ms - started_ms, 0) / 1000
@@ -107,6 +108,13 @@ class Tasks:
             off_mm = round(place.miss(*moment.pose)[0], 1)
             results.append(TaskResult(task.name, task.points, met, time_s, miss, off_mm))
         return results
+
+
+def _last_push(path: Sequence[Moment]) -> Moment:
+    """Where an object was left. The robot rolls a hair after its move, so the time is a little earlier."""
+    last = path[-1]
+    earlier = (each for each in reversed(path) if math.dist(each.pose[:2], last.pose[:2]) > _SETTLING_MM)
+    return last._replace(time_ms=next(earlier, path[0]).time_ms)
 
 
 def _miss_in_words(task: Task, what: str, moment: Moment) -> str:
