@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.motions import FLAT_BATTERY, STANDARD, Bench
+from benchmarks.bench import FLAT_BATTERY, STANDARD, Bench
 from posthunt.checks.wiring import play_wiring
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.robot_file import load_robot

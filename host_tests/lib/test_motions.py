@@ -1,17 +1,88 @@
-"""Each motion, and each way that it ends. tools/benchmarks/motions.py has the figures of 100 runs."""
+"""Each motion, and each way that it ends."""
 
 import math
+import random
+from collections.abc import Callable
+from functools import partial
 from itertools import cycle, islice, pairwise, product
+from typing import NamedTuple
 
 import pytest
 
-from benchmarks.motions import FLAT_BATTERY, GYM, MOTIONS, STANDARD, Bench
-from posthunt.checks.tape import off_post_deg
+from benchmarks.bench import FLAT_BATTERY, GYM, STANDARD, Bench
+from posthunt.checks.tape import along_mm, apart_mm, off_post_deg
 from posthunt.inputs.arena import Post
-from posthunt.inputs.levels import LEVELS
+from posthunt.inputs.levels import LEVELS, Level
 from posthunt.inputs.robot_file import load_robot
+from posthunt.inputs.settings import RobotSpec
 
 HUBS = ("ev3", "spike")
+ORBIT_MM = 255  # about where the modes circle a post
+
+
+def straight_error_mm(distance_mm: int, power_pct: int, robot: RobotSpec, level: Level, seed: int) -> float:
+    bench = Bench(robot, level, seed)
+    bench.world.chassis.place(1800, 0, 0)  # clear of any wall
+    start = bench.pose()
+    done = bench.play("lib.motions", "straight", distance_mm, power_pct) == "done"
+    return abs(along_mm(start, bench.pose()) - distance_mm) if done else math.inf
+
+
+def turn_error_deg(angle_deg: int, robot: RobotSpec, level: Level, seed: int) -> float:
+    bench = Bench(robot, level, seed)
+    start = bench.pose()
+    angle_deg *= random.Random(seed).choice([1, -1])
+    done = bench.play("lib.motions", "turn", angle_deg) == "done"
+    return abs(bench.pose()[2] - start[2] - angle_deg) if done else math.inf
+
+
+def square_up_error_deg(robot: RobotSpec, level: Level, seed: int) -> float:
+    """The post is met anywhere across the nose, or up to 20 mm beyond a corner."""
+    reach_mm = robot.body.width_mm / 2 + 20
+    post = Post(number=1, x_mm=260, y_mm=random.Random(seed).uniform(-reach_mm, reach_mm), facing_deg=0)
+    bench = Bench(robot, level, seed, [post])
+    bench.rover.sonar_mm()
+    done = (
+        bench.play("lib.motions", "straight", 400, watch=lambda: "met" if bench.touched else None) != "done"
+    )
+    done = done and bench.play("lib.post_motions", "square_up") == "done"
+    return abs(off_post_deg(bench.pose(), post)) if done else math.inf
+
+
+def circle_error_mm(power_pct: int, robot: RobotSpec, level: Level, seed: int) -> float:
+    bench = Bench(robot, level, seed, [Post(number=1, x_mm=0, y_mm=ORBIT_MM, facing_deg=0)])
+    start = bench.pose()
+    done = bench.play("lib.motions", "circle", ORBIT_MM, 360, power_pct) == "done"
+    return apart_mm(start, bench.pose()) if done and not bench.touched else math.inf
+
+
+def confirm_dark_mistakes(lit: bool, robot: RobotSpec, level: Level, seed: int) -> float:
+    """In three looks from where the nose all but touches the post, with three lit ones round about."""
+    posts = [Post(number=1, x_mm=175, y_mm=0, facing_deg=180, lit=lit)]
+    for number, (x_mm, y_mm) in enumerate([(300, 800), (300, -800), (900, 0)], 2):
+        posts.append(Post(number=number, x_mm=x_mm, y_mm=y_mm, facing_deg=0))
+    bench = Bench(robot, level, seed, posts)
+    bench.rover.numbers_ahead()
+    looks = [bench.play("lib.post_motions", "confirm_dark", 1) for _ in range(3)]
+    return 3 - looks.count("still_lit" if lit else "dark")
+
+
+class Motion(NamedTuple):
+    error: Callable[[RobotSpec, Level, int], float]  # infinite if the motion did not end as it should
+    bound: float
+
+
+MOTIONS = {
+    "straight 1000 mm": Motion(partial(straight_error_mm, 1000, 0), 10),
+    "straight -1000 mm": Motion(partial(straight_error_mm, -1000, 0), 10),
+    "straight 1000 mm, full power": Motion(partial(straight_error_mm, 1000, 100), 10),
+    **{f"turn ±{angle}°": Motion(partial(turn_error_deg, angle), 3) for angle in (10, 90, 180)},
+    "square up": Motion(square_up_error_deg, 6),
+    "circle": Motion(partial(circle_error_mm, 0), 40),
+    "circle, full power": Motion(partial(circle_error_mm, 100), 40),
+    "confirm dark, lit post": Motion(partial(confirm_dark_mistakes, True), 0),
+    "confirm dark, dark post": Motion(partial(confirm_dark_mistakes, False), 0),
+}
 
 
 def bench_with(*places, robot="ev3", level=LEVELS["ideal"], seed=0):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.motions import STANDARD, Bench
+from benchmarks.bench import STANDARD, Bench
 from posthunt.checks.operator import words_on
 from posthunt.cli import main
 from posthunt.inputs.arena import Arena, Post

@@ -1,176 +1,186 @@
-"""Each motion against the simulator's truth, as a contest plays it: with the spare time all used.
+"""What a team's missions can count on, against the simulator's truth.
 
-    python tools/benchmarks/motions.py [--runs 100] [--first-seed 0] [--only turn]
+    python tools/benchmarks/motions.py [--runs 100] [--first-seed 600000] [--only slalom] [--robot prime]
 
-Exits with 1 if a motion keeps its bound in fewer than 95 runs of 100 at `standard`.
+Exits with 1 if a row keeps its bound in fewer than 95 runs of 100. The slalom needs robotpy-wpimath.
 """
 
 import math
 import random
 import statistics
-from collections.abc import Callable, Sequence
+import tempfile
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 import click
 
-from posthunt.checks.tape import Pose, along_mm, apart_mm, off_post_deg
-from posthunt.inputs.arena import Arena, Post
+from benchmarks.bench import NEEDED_SHARE, Bench, table, trace, with_arm
+from posthunt.inputs.arena import load_arena
 from posthunt.inputs.levels import LEVELS, Level
 from posthunt.inputs.robot_file import load_robot
 from posthunt.inputs.settings import RobotSpec
 from posthunt.sim.simulation import Simulation
 
-STANDARD = LEVELS["standard"]
-GYM = LEVELS["gym"]
-FLAT_BATTERY = STANDARD.model_copy(update={"lowest_battery_v": 6.5, "highest_battery_v": 6.5})
-NEEDED_SHARE = 0.95
-CHORE_MS = 3  # about one slice of the map's work
-ORBIT_MM = 255  # about where the modes circle a post
+EXAMPLE = Path(__file__).resolve().parents[2] / "host_tests/released/mission"
+IN_A_LINE = [(300, 0), (600, 0), (900, 0), (1200, 0)]
+SLALOM = [(350, 150), (700, -150), (1050, 150), (1400, -150), (1750, 150), (2100, 0)]
+SLALOM_MM_S = 300
 
 
-class Bench:
-    """A simulated robot just after its start button, driven from here through lib/rover.py."""
-
-    def __init__(
-        self,
-        robot: RobotSpec,
-        level: Level,
-        seed: int,
-        posts: Sequence[Post] = (),
-        table: Arena | None = None,
-    ):
-        simulation = Simulation(robot, level, seed, table or Arena(post=list(posts)))
-        self.world = world = simulation.world
-        self.firmware = simulation.firmware
-        self.touched = False
-        self.chore_ms = CHORE_MS
-        world.every(0, 4, self._feel)
-        world.on_button_read = self._press_soon
-        config = self.firmware.load("hw.config")
-        self.rover: Any = self.firmware.load("lib.rover").Rover(config.Hub, config.Settings).__enter__()
-        self.robot = simulation.robot
-
-    def play(self, module: str, name: str, *args: Any, **keywords: Any) -> Any:
-        """Plays a motion as a mode does, with none of the care that `Rover` adds, and with a busy hub."""
-        robot = self.robot
-        robot.chores.append(self._busy)
-        outcome = robot.play(getattr(self.firmware.load(module), name)(robot, *args, **keywords))
-        robot.chores.remove(self._busy)
-        return outcome
-
-    def _busy(self) -> bool:
-        self.world.processor.wait(self.chore_ms)
-        return True
-
-    def pose(self) -> Pose:
-        """The truth, once the last of the wheels' speed has died away."""
-        self.world.advance(200)
-        return self.world.chassis.pose()
-
-    def _feel(self) -> None:
-        self.touched |= bool(self.world.chassis.contact.touches)
-
-    def _press_soon(self) -> None:
-        if "ready" in self.world.display:
-            self.world.on_button_read = None
-            self.world.at(self.world.now_ms + 1, self.world.press)
+def seconds_for(bench: Bench, *place: float, **keywords: object) -> float:
+    began_ms = bench.world.now_ms
+    done = bench.rover.go_to(*place, **keywords) == "done"
+    return (bench.world.now_ms - began_ms) / 1000 if done else math.inf
 
 
-def straight_error_mm(distance_mm: int, power_pct: int, robot: RobotSpec, level: Level, seed: int) -> float:
+def example_miss_mm(squaring: bool, robot: RobotSpec, level: Level, seed: int) -> float:
+    """Infinite if the heading is out too. Without squaring, the lines that do it are left out."""
+    lines = (EXAMPLE / "mission.py").read_text(encoding="utf-8").splitlines(keepends=True)
+    kept = [line for line in lines if squaring or not ("square_on" in line or "correct(" in line)]
+    robot = robot.model_copy(update={"motors": load_robot(str(EXAMPLE / "robot.toml")).motors})
+    arena = load_arena(EXAMPLE / "table.toml", robot)
+    simulation = Simulation(robot, level, seed, arena)
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder) / "mission.py"
+        program.write_text("".join(kept), encoding="utf-8")
+        fault = simulation.run(program).fault
+    assert arena.goal
+    miss_mm, miss_deg = arena.goal.miss(*simulation.world.chassis.pose())
+    return miss_mm if abs(miss_deg) <= (arena.goal.within_deg or 180) and not fault else math.inf
+
+
+def in_a_line_ratio(robot: RobotSpec, level: Level, seed: int) -> float:
+    through_s = seconds_for(Bench(robot, level, seed), *IN_A_LINE[-1], via=IN_A_LINE[:-1], smooth=True)
+    direct = Bench(robot, level, seed)
+    began_ms = direct.world.now_ms
+    direct.rover.straight(IN_A_LINE[-1][0])
+    return 1000 * through_s / (direct.world.now_ms - began_ms)
+
+
+def wpilib_s(robot: RobotSpec, speed_mm_s: float, wheels_limited: bool) -> float:
+    """Its cubic spline through the slalom. It starts as the robot does, and ends along the last leg."""
+    from wpimath.geometry import Pose2d, Rotation2d, Translation2d
+    from wpimath.kinematics import DifferentialDriveKinematics
+    from wpimath.trajectory import TrajectoryConfig, TrajectoryGenerator
+
+    config = TrajectoryConfig(speed_mm_s / 1000, robot.speeds.ramp_mm_s2 / 1000)
+    if wheels_limited:
+        config.setKinematics(DifferentialDriveKinematics(robot.drive.tread_mm / 1000))
+    *between, end = [Translation2d(x_mm / 1000, y_mm / 1000) for x_mm, y_mm in SLALOM]
+    start, finish = Pose2d(0, 0, Rotation2d()), Pose2d(end, (end - between[-1]).angle())
+    return float(TrajectoryGenerator.generateTrajectory(start, between, finish, config).totalTime())
+
+
+def slalom_ratio(flat_out: bool, robot: RobotSpec, level: Level, seed: int) -> float:
+    """Flat out, the speed is the one that the drive plans on, and it limits WPILib's outer wheel too."""
     bench = Bench(robot, level, seed)
-    bench.world.chassis.place(1800, 0, 0)  # clear of any wall
-    start = bench.pose()
-    done = bench.play("lib.motions", "straight", distance_mm, power_pct) == "done"
-    return abs(along_mm(start, bench.pose()) - distance_mm) if done else math.inf
+    pace = {"power_pct": 100} if flat_out else {"speed_mm_s": SLALOM_MM_S}
+    taken_s = seconds_for(bench, *SLALOM[-1], via=SLALOM[:-1], smooth=True, **pace)
+    speed_mm_s = bench.robot.drive.top_speed_mm_s(100) if flat_out else SLALOM_MM_S
+    return taken_s / wpilib_s(robot, speed_mm_s, flat_out)
 
 
-def turn_error_deg(angle_deg: int, robot: RobotSpec, level: Level, seed: int) -> float:
+def slalom_miss_mm(pace: dict[str, int], robot: RobotSpec, level: Level, seed: int) -> float:
+    """The furthest that it passes from a waypoint. The robot starts on its mark, which it could not know."""
     bench = Bench(robot, level, seed)
-    start = bench.pose()
-    angle_deg *= random.Random(seed).choice([1, -1])
-    done = bench.play("lib.motions", "turn", angle_deg) == "done"
-    return abs(bench.pose()[2] - start[2] - angle_deg) if done else math.inf
+    bench.world.chassis.place(0, 0, 0)
+    path = trace(bench)
+    if seconds_for(bench, *SLALOM[-1], via=SLALOM[:-1], smooth=True, **pace) == math.inf:
+        return math.inf
+    return max(min(math.dist(place, waypoint) for place in path) for waypoint in SLALOM)
 
 
-def square_up_error_deg(robot: RobotSpec, level: Level, seed: int) -> float:
-    """The post is met anywhere across the nose, or up to 20 mm beyond a corner."""
-    reach_mm = robot.body.width_mm / 2 + 20
-    post = Post(number=1, x_mm=260, y_mm=random.Random(seed).uniform(-reach_mm, reach_mm), facing_deg=0)
-    bench = Bench(robot, level, seed, [post])
-    bench.rover.sonar_mm()
-    done = (
-        bench.play("lib.motions", "straight", 400, watch=lambda: "met" if bench.touched else None) != "done"
+def wall_error_deg(backward: bool, robot: RobotSpec, level: Level, seed: int) -> float:
+    """Every other seed starts the whole 30° askew, to one side and then the other."""
+    square_deg = 0 if backward else 180
+    askew_deg = random.Random(seed).uniform(-30, 30) if seed % 2 else 30 if seed % 4 else -30
+    bench = Bench(robot, level, seed, table=table((220, 570, square_deg + askew_deg)))
+    done = bench.rover.square_on_wall(backward) == "done"
+    x_mm, _, heading_deg = bench.pose()
+    gap_mm = x_mm - (robot.body.tail_mm if backward else robot.body.nose_mm)
+    return abs(heading_deg - square_deg) if done and gap_mm < 2 else math.inf
+
+
+def slip_mm(robot: RobotSpec, level: Level, seed: int) -> float:
+    """The pose's error after the program's first move has met a wall, up to 20° askew, at any power."""
+    rng = random.Random(seed)
+    start = (robot.body.nose_mm + rng.uniform(100, 600), 570, 180 + rng.uniform(-20, 20))
+    bench = Bench(robot, level, seed, table=table(start))
+    bench.rover.reset(*bench.pose())
+    is_felt = bench.rover.straight(1000, rng.randint(30, 100)) == "contact" and bench.touched
+    return math.dist(bench.rover.pose()[:2], bench.pose()[:2]) if is_felt else math.inf
+
+
+def overshoot_pct(speed_mm_s: float, robot: RobotSpec, level: Level, seed: int) -> float:
+    """Of the true speed, in the program's first move."""
+    bench = Bench(robot, level, seed)
+    left, right = bench.world.wheels.values()
+    speeds_mm_s: list[float] = []
+    bench.world.every(
+        bench.world.now_ms + 1, 8, lambda: speeds_mm_s.append((left.speed_mm_s + right.speed_mm_s) / 2)
     )
-    done = done and bench.play("lib.post_motions", "square_up") == "done"
-    return abs(off_post_deg(bench.pose(), post)) if done else math.inf
+    done = bench.rover.straight(speed_mm_s, speed_mm_s=speed_mm_s) == "done"
+    return 100 * abs(max(speeds_mm_s) / speed_mm_s - 1) if done else math.inf
 
 
-def circle_error_mm(power_pct: int, robot: RobotSpec, level: Level, seed: int) -> float:
-    bench = Bench(robot, level, seed, [Post(number=1, x_mm=0, y_mm=ORBIT_MM, facing_deg=0)])
-    start = bench.pose()
-    done = bench.play("lib.motions", "circle", ORBIT_MM, 360, power_pct) == "done"
-    return apart_mm(start, bench.pose()) if done and not bench.touched else math.inf
+def arm_stray_deg(robot: RobotSpec, level: Level, seed: int) -> float:
+    """The furthest from its goal, from the end of its move and all through a drive."""
+    bench = with_arm(robot.hub, level, seed, load_pct=25)
+    world, rover = bench.world, bench.rover
+    goal_deg = random.Random(seed).uniform(-120, 120)
+    if rover.motor("arm").run_to(goal_deg) != "done":
+        return float("inf")
+    angles_deg: list[float] = []
+    world.every(world.now_ms + 1, 8, lambda: angles_deg.append(world.attachments["arm"].angle_deg))
+    rover.straight(400)
+    rover.turn(90)
+    return max(abs(angle_deg - goal_deg) for angle_deg in angles_deg)
 
 
-def confirm_dark_mistakes(lit: bool, robot: RobotSpec, level: Level, seed: int) -> float:
-    """In three looks from where the nose all but touches the post, with three lit ones round about."""
-    posts = [Post(number=1, x_mm=175, y_mm=0, facing_deg=180, lit=lit)]
-    for number, (x_mm, y_mm) in enumerate([(300, 800), (300, -800), (900, 0)], 2):
-        posts.append(Post(number=number, x_mm=x_mm, y_mm=y_mm, facing_deg=0))
-    bench = Bench(robot, level, seed, posts)
-    bench.rover.numbers_ahead()
-    looks = [bench.play("lib.post_motions", "confirm_dark", 1) for _ in range(3)]
-    return 3 - looks.count("still_lit" if lit else "dark")
-
-
-class Motion(NamedTuple):
-    error: Callable[[RobotSpec, Level, int], float]  # infinite if the motion did not end as it should
+class Row(NamedTuple):
+    error: Callable[[RobotSpec, Level, int], float]  # infinite if it did not end as it should
+    level: str
     bound: float
     unit: str
+    needed: bool = True
 
 
-MOTIONS = {
-    "straight 1000 mm": Motion(partial(straight_error_mm, 1000, 0), 10, "mm"),
-    "straight -1000 mm": Motion(partial(straight_error_mm, -1000, 0), 10, "mm"),
-    "straight 1000 mm, full power": Motion(partial(straight_error_mm, 1000, 100), 10, "mm"),
-    **{f"turn ±{angle}°": Motion(partial(turn_error_deg, angle), 3, "°") for angle in (10, 90, 180)},
-    "square up": Motion(square_up_error_deg, 6, "°"),
-    "circle": Motion(partial(circle_error_mm, 0), 40, "mm"),
-    "circle, full power": Motion(partial(circle_error_mm, 100), 40, "mm"),
-    "confirm dark, lit post": Motion(partial(confirm_dark_mistakes, True), 0, "wrong"),
-    "confirm dark, dark post": Motion(partial(confirm_dark_mistakes, False), 0, "wrong"),
+ROWS = {
+    "example": Row(partial(example_miss_mm, True), "gym", 15, " mm"),
+    "example, without squaring": Row(partial(example_miss_mm, False), "gym", 15, " mm", needed=False),
+    "four waypoints in a line, against one move": Row(in_a_line_ratio, "standard", 1.05, "×"),
+    "slalom at 300 mm/s, against WPILib": Row(partial(slalom_ratio, False), "standard", 1.15, "×"),
+    "slalom flat out, against WPILib": Row(partial(slalom_ratio, True), "standard", 1.15, "×"),
+    "slalom at 300 mm/s, worst pass": Row(
+        partial(slalom_miss_mm, {"speed_mm_s": 300}), "standard", 25, " mm"
+    ),
+    "slalom flat out, worst pass": Row(partial(slalom_miss_mm, {"power_pct": 100}), "standard", 25, " mm"),
+    "square_on_wall": Row(partial(wall_error_deg, False), "gym", 1, "°"),
+    "square_on_wall, backward": Row(partial(wall_error_deg, True), "gym", 1, "°"),
+    "a wall met at any power": Row(slip_mm, "gym", 30, " mm"),
+    "an arm with load_pct = 25": Row(arm_stray_deg, "gym", 3, "°"),
+    "peak speed, off the 200 mm/s asked": Row(partial(overshoot_pct, 200), "gym", 5, " %"),
 }
 
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=0)
-@click.option("--only", default="", help="Only the motions whose name has this in it.")
-def main(runs: int, first_seed: int, only: str) -> None:
-    columns = {
-        "`ev3`": (load_robot("ev3"), STANDARD),
-        "`spike`, 6.5 V": (load_robot("spike"), FLAT_BATTERY),
-        "`ev3`, `gym`": (load_robot("ev3"), GYM),
-        "`spike`, `gym`": (load_robot("spike"), GYM),
-    }
-    names = [name for name in MOTIONS if only in name]
-    if not names:
-        raise click.BadParameter(f"the motions are: {'; '.join(MOTIONS)}", param_hint="--only")
-    click.echo(f"Runs within the bound, of {runs}, and in brackets the median and the worst error.\n")
-    click.echo(f"| Motion | Bound | {' | '.join(columns)} |\n|{'---|' * (2 + len(columns))}")
+@click.option("--first-seed", type=click.IntRange(min=0), default=600_000)
+@click.option("--only", multiple=True, help="Only the rows whose name has this in it. It may be repeated.")
+@click.option("--robot", "robot_name", default="prime", help="The example needs a free port E.")
+def main(runs: int, first_seed: int, only: tuple[str, ...], robot_name: str) -> None:
+    robot = load_robot(robot_name)
+    click.echo(f"| Test | Level | Bound | Within it, of {runs} | Median | Worst |\n|{'---|' * 6}")
     missed = False
-    for name in names:
-        motion = MOTIONS[name]
-        cells = []
-        for robot, level in columns.values():
-            errors = [motion.error(robot, level, seed) for seed in range(first_seed, first_seed + runs)]
-            within = sum(error <= motion.bound for error in errors)
-            missed |= level is not GYM and within < NEEDED_SHARE * runs
-            spread = f" ({statistics.median(errors):.1f}, {max(errors):.1f})" if motion.bound else ""
-            cells.append(f"{within}{spread}")
-        bound = f"{motion.bound} {motion.unit}".replace(" °", "°")
-        click.echo(f"| {name} | {bound} | {' | '.join(cells)} |")
+    for name, row in ROWS.items():
+        if not only or any(word in name for word in only):
+            errors = [row.error(robot, LEVELS[row.level], first_seed + run) for run in range(runs)]
+            within = sum(error <= row.bound for error in errors)
+            missed |= row.needed and within < NEEDED_SHARE * runs
+            spread = f"{statistics.median(errors):.3g} | {max(errors):.3g}"
+            click.echo(f"| {name} | `{row.level}` | {row.bound}{row.unit} | {within} | {spread} |")
     raise SystemExit(missed)
 
 

@@ -5,9 +5,9 @@ import math
 
 import pytest
 
+from benchmarks.bench import STANDARD, Bench, table
 from benchmarks.drive_base import TRIALS, keeps_its_bounds, play
-from benchmarks.missions import overshoot_pct, table
-from benchmarks.motions import STANDARD, Bench
+from benchmarks.motions import overshoot_pct
 from posthunt.inputs.arena import Arena, Post
 from posthunt.inputs.robot_file import load_robot, robot_from
 

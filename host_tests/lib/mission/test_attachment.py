@@ -1,11 +1,11 @@
-"""An arm, by itself and while the robot drives. tools/benchmarks/arms.py has the figures of 100 runs."""
+"""An arm, by itself and while the robot drives. tools/benchmarks/motions.py has the figures of 100 runs."""
 
 import math
 
 import pytest
 
-from benchmarks.arms import ARM_PORTS, HUBS, WITHIN_DEG, stray_deg, with_arm
-from benchmarks.motions import GYM, STANDARD
+from benchmarks.bench import ARM_PORTS, GYM, HUBS, STANDARD, with_arm
+from benchmarks.motions import arm_stray_deg
 from posthunt.errors import BadInput
 from posthunt.inputs.robot_file import load_robot, robot_from, starter_text
 
@@ -31,9 +31,9 @@ def test_it_runs_to_an_angle_and_by_one_and_into_its_end_stop(hub):
     assert (arm.angle_deg(), true.duty_pct) == pytest.approx((430, 0), abs=1)
 
 
-@pytest.mark.parametrize("seed", range(len(HUBS)))
-def test_it_holds_a_weight_while_the_robot_drives(seed):
-    assert stray_deg(25, seed) <= WITHIN_DEG
+@pytest.mark.parametrize("hub", HUBS)
+def test_it_holds_a_weight_while_the_robot_drives(hub):
+    assert arm_stray_deg(load_robot(hub), GYM, 0) <= 3
 
 
 def test_it_holds_a_weight_while_a_sensor_is_opened_and_drops_it_at_stop():

@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from benchmarks.missions import ROWS, trace
-from benchmarks.motions import STANDARD, Bench
+from benchmarks.bench import STANDARD, Bench, trace
+from benchmarks.motions import ROWS
 from posthunt.inputs.levels import LEVELS
 from posthunt.inputs.robot_file import load_robot, robot_from
 

@@ -4,9 +4,8 @@ import math
 
 import pytest
 
-from benchmarks.arms import HUBS
+from benchmarks.bench import HUBS, STANDARD, Bench
 from benchmarks.lines import ROWS, START, blob, mat, stroke, toward, with_two_floors
-from benchmarks.motions import STANDARD, Bench
 from posthunt.inputs.robot_file import load_robot
 
 PRIME = with_two_floors(load_robot("prime"))

@@ -6,7 +6,7 @@ import textwrap
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.missions import EXAMPLE, ROWS
+from benchmarks.motions import EXAMPLE, ROWS
 from playback.player import Player
 from playback.tape import record
 from posthunt.build.firmware import firmware_root

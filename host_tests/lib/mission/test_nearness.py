@@ -4,8 +4,7 @@ from itertools import cycle
 
 import pytest
 
-from benchmarks.missions import table
-from benchmarks.motions import STANDARD, Bench
+from benchmarks.bench import STANDARD, Bench, table
 from posthunt.inputs.robot_file import load_robot
 
 EV3 = load_robot("ev3")

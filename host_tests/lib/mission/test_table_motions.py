@@ -1,9 +1,9 @@
-"""Walls. tools/benchmarks/missions.py has the figures of 100 runs."""
+"""Walls. tools/benchmarks/motions.py has the figures of 100 runs."""
 
 import pytest
 
-from benchmarks.missions import ROWS, table
-from benchmarks.motions import GYM, STANDARD, Bench
+from benchmarks.bench import GYM, STANDARD, Bench, table
+from benchmarks.motions import ROWS
 from posthunt.inputs.arena import Arena, Box
 from posthunt.inputs.robot_file import load_robot
 

@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from benchmarks.motions import Bench
+from benchmarks.bench import Bench
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import LEVELS
 from posthunt.inputs.robot_file import load_robot
