@@ -23,7 +23,7 @@ _GYRO_WRAP_DEG = const(65536)
 class Hub(PybricksHub):
     longest_log_s = 1800
     encoder_ms = 0
-    frame_ms = 24
+    frame_ms = hunt_frame_ms = 24
     gyro_step_cdeg = 100
 
     def __init__(self, settings: "type[Settings]"):

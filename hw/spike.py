@@ -41,6 +41,7 @@ class Hub(TimerHub):
     longest_log_s = 300
     encoder_ms = 10
     frame_ms = 28  # its interpreter is the slowest
+    hunt_frame_ms = 44  # which leaves the map its share of the time
     gyro_step_cdeg = 100
 
     def __init__(self, settings: "type[Settings]"):

@@ -27,7 +27,7 @@ _GAUGES_MS = const(500)  # a console cannot be read any faster
 class Hub(TimerHub):
     longest_log_s = 1800
     encoder_ms = 0
-    frame_ms = 24
+    frame_ms = hunt_frame_ms = 24
     gyro_step_cdeg = 1
 
     def __init__(self, settings: "type[Settings]"):

@@ -26,6 +26,7 @@ class Hub(Protocol):
     longest_log_s: int  # the most of a run to record, if the heap has room
     servos: dict[str, Any]  # the attachments that are hobby servos, by name
     frame_ms: int  # a whole number of ticks; longer on a slower hub
+    hunt_frame_ms: int  # the same, while it keeps a map
     encoder_ms: int  # how often the encoders are refreshed; 0 for at once
     gyro_step_cdeg: int  # the gyro's angle moves in steps of this many hundredths of a degree
 

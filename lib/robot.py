@@ -72,8 +72,7 @@ class Robot:
 
         self.now_ms = 0  # when this frame began
         self.dt_ms = hub.frame_ms  # since the one before
-        self._due_ms = hub.frame_ms - settings.tick_ms // 2  # the first tick after this begins a frame
-        self._late_ms = hub.frame_ms + _LATE_MS
+        self.set_frame(hub.frame_ms)
         self.late_frames = 0
         self.forget_display()
         self.loose_cable = ""  # the last device that was lost and came back, until the recorder has noted it
@@ -87,6 +86,10 @@ class Robot:
         hub.start_tick(self._tick.run, self._tick.lose)
 
     # The frame.
+
+    def set_frame(self, frame_ms: int) -> None:
+        self._due_ms = frame_ms - self.settings.tick_ms // 2  # the first tick after this begins a frame
+        self._late_ms = frame_ms + _LATE_MS
 
     def play(
         self,

@@ -56,6 +56,7 @@ class Runner:
     def enter(self, mode: str, reason: str) -> None:
         robot = self.robot
         if mode == "standby":
+            robot.set_frame(robot.hub.frame_ms)
             self.run = Notes(robot, self.run.menu, self.run.program)
         elif self.mode == "standby":
             self._recent_ms = _FRAMES_AVERAGED * robot.hub.frame_ms  # what the last few frames took together

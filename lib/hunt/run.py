@@ -29,6 +29,7 @@ _OUTSIDE_MM = const(50)  # beyond the doubt in its place
 class Run(Notes):
     def __init__(self, robot: "Robot", menu: "Menu", program: ModeTable):
         super().__init__(robot, menu, program)
+        robot.set_frame(robot.hub.hunt_frame_ms)
         self.field = Field(robot.settings)
         self.score = Score(robot.settings, self.field.posts)
         self.mapper = Mapper(robot, self.field, self.score)

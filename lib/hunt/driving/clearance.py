@@ -34,16 +34,20 @@ class Clearance:
         self.spin_mm = field.post_radius_mm + self._corner_mm
         self.orbit_mm = self.spin_mm + _ORBIT_GAP_MM
         self.widest_mm = self.orbit_mm + _MOST_DOUBT_MM
+        self._narrowest_mm = field.post_radius_mm + settings.width_mm / 2 + _SQUEEZE_GAP_MM
         self.edge_mm = settings.line_width_mm + settings.floor_ahead_mm  # any nearer, a spin meets the line
 
     def berth_mm(self, post: "Post") -> float:
         """The radius of its circle: wider if its place is unsure, but within half of any gap beside it."""
+        return post.berth_mm or self._find_berth(post)
+
+    def _find_berth(self, post: "Post") -> float:
         inside_mm = max(self.field.inset_mm(post.x_mm, post.y_mm) - self.edge_mm, self.orbit_mm)
         berth_mm = min(self.orbit_mm + post.spread_mm, self.widest_mm, inside_mm)
         for other in self.field.posts_near(post.x_mm, post.y_mm, 2 * berth_mm, post):
             if other.located:
                 berth_mm = min(berth_mm, post.distance_mm(other) / 2)
-        return max(berth_mm, self.field.post_radius_mm + self._body.width_mm / 2 + _SQUEEZE_GAP_MM)
+        return post.keep_berth(max(berth_mm, self._narrowest_mm))
 
     def free_share(
         self, forward_mm: float, turn_deg: float, at: "Stance | None" = None, but: object = None

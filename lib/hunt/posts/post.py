@@ -42,6 +42,7 @@ class Post(Spot):
         super().__init__(x_mm, y_mm)
         self.id = post_id
         self.spread_mm = spread_mm  # how unsure its place is, as seen from the robot
+        self.berth_mm = 0.0  # how wide to pass it, kept until that spread is next set
         self.located = False  # from close by. Until then its place is a guess, and moves nothing else
         self.is_fixed = False  # its place is sure: an edge has shown it, and the doubt is still small
         self.trust = _NEW_TRUST  # rises with each echo, and falls with each silence where there should be one
@@ -67,6 +68,11 @@ class Post(Spot):
     def set_spread(self, spread_mm: float) -> None:
         self.spread_mm = spread_mm
         self.is_fixed = self.is_fixed and spread_mm <= SURE_MM
+        self.berth_mm = 0
+
+    def keep_berth(self, berth_mm: float) -> float:
+        self.berth_mm = berth_mm
+        return berth_mm
 
     def mark_located(self) -> None:
         self.located = True
