@@ -37,8 +37,9 @@ class Wheel(Servo):
         )
         self._proof = 0  # an excess that a lesson has found past doubt
         self.excuse(self.model.lag_ms)  # that speed is only a guess
-        self._lesson_ms = self._duty_sum = self._travel = 0
-        self._steady_speed = self._last_duty = self._last_speed = 0  # the means of the lesson before
+        self._lesson_ms = self._duty_sum = self._late_duty = self._travel = 0
+        self._steady_speed = self._last_duty = self._last_speed = 0  # of the lesson before
+        self._last_ms = _LESSON_MS
 
     def excuse(self, late_ms: int) -> None:
         """The model may be out by so much time, which will soon look like a load."""
@@ -48,6 +49,7 @@ class Wheel(Servo):
         """Takes the ticks since its last duty. Returns how long ago it met something, or 0 if it is free."""
         lost = self.model.update(ticks * self.tick_um, dt_ms, age_ms)
         self._duty_sum += self.model.duty * dt_ms
+        self._late_duty += ((dt_ms >> 1) + self._lesson_ms) * dt_ms * self.model.duty  # weighted by its time
         self._travel += self.model.travel
         lost = self._excess + (lost if self.asked > 0 else -lost) - self._slack * dt_ms
         if lost > 0 and self.asked:
@@ -69,9 +71,10 @@ class Wheel(Servo):
             self._excused >>= 1
             if self._excess > self._least_proof or self._skips < 0:
                 self._judge()
-            self._last_duty = self._duty_sum // self._lesson_ms
+            self._last_duty = self._late_duty // self._lesson_ms
+            self._last_ms = self._lesson_ms
             self._last_speed = self._travel // self._lesson_ms
-            self._lesson_ms = self._duty_sum = self._travel = 0
+            self._lesson_ms = self._duty_sum = self._late_duty = self._travel = 0
         if is_met:  # the lighter a load, the longer it takes to show
             self._wary, self._skips = _WARY_LESSONS if self.asked > 0 else -_WARY_LESSONS, 0
             lost = max(abs(self.model.load), self._slack)
@@ -79,13 +82,17 @@ class Wheel(Servo):
         return 0
 
     def _judge(self) -> None:
-        """By this lesson and the last: their mean duty and speed, and the speed gained between them."""
+        """By this lesson and the last: their mean duty and speed, and the speed gained between them.
+
+        Duty adds most to that gain where the two meet, so its mean is weighted toward there.
+        """
         model = self.model
         lesson_ms = self._lesson_ms
         gain = self._travel // lesson_ms - self._last_speed
         speed = self._last_speed + (gain >> 1)
         way = 1 if speed > 0 else -1
         pull = way if self._last_speed else way / 2  # of friction. There was none before it set off
+        lesson_ms = lesson_ms + self._last_ms >> 1
         noise = (self.tick_um * model.cost >> 8) + 2 * abs(speed)  # an encoder is out by a tick, and a few ms
         # A change of speed within that noise would teach it that speed costs nothing.
         if abs(speed - self._steady_speed) * lesson_ms > noise:
@@ -109,7 +116,7 @@ class Wheel(Servo):
         if is_one_way and self._wary:
             self._wary = self._wary - way if way * self._wary > 0 else 0
         elif is_one_way and self._excused < noise and (doubt > 2 * _SURE or self._excess_ms < 40):
-            load = (self._last_duty + self._duty_sum / lesson_ms) / 2
+            load = (self._last_duty + self._duty_sum - self._late_duty // self._lesson_ms) / lesson_ms
             load -= speed + pull * model.friction + model.lag_ms * gain / lesson_ms
             noise = PER_PCT // 2 + (noise * 3 // 4 + model.lag_ms * abs(gain) // 4) // lesson_ms
             # It learns no load that is unlikely, or that may be what is slowing it down.

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 
 import pytest
 
@@ -107,6 +108,17 @@ def test_a_wheel_that_is_nudged_to_and_fro_does_not_unlearn_its_friction():
         bench.rover.drive(12 * (-1) ** nudge)
         bench.rover.wait(70 + 3 * nudge)
     assert min(bench.robot.drive.left.model.friction, bench.robot.drive.right.model.friction) > 32 * 11
+
+
+def test_jerky_steering_in_long_frames_teaches_the_true_lag():
+    bench = Bench(load_robot("spike"), STANDARD, 0)
+    bench.robot.set_frame(44)
+    rng = random.Random(0)
+    for _ in range(150):
+        bench.rover.drive(rng.uniform(150, 500), rng.uniform(-90, 90))
+        bench.rover.wait(44)
+    drive = bench.robot.drive
+    assert [drive.left.model.lag_ms, drive.right.model.lag_ms] == pytest.approx([80, 80], abs=8)
 
 
 def test_a_wheel_learns_its_motors_speed_lag_and_friction():
