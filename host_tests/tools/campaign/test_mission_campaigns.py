@@ -1,6 +1,7 @@
 """`campaign --program`: how often a mission works, and where it goes wrong."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from click.testing import CliRunner
 
 from posthunt.campaign.missions import spread_of_ends
 from posthunt.campaign.runs import Campaign, Outcome
-from posthunt.campaign.why import find_why
+from posthunt.campaign.why import Why, find_why
 from posthunt.cli import main
 from posthunt.inputs.arena import Goal
 from posthunt.inputs.levels import Level
@@ -122,6 +123,12 @@ def test_why_says_when_no_one_source_is_to_blame(monkeypatch, is_clean, shares, 
     why = find_why(campaign, [campaign.play(0)], jobs=1)
     assert {cause["source"]: cause["share_pct"] for cause in why.causes()} == shares
     assert words in "".join(why.in_words())
+
+
+def test_why_gives_no_cure_for_a_share_that_may_be_chance():
+    shares = Counter({"start_error_deg": 94, "floor_noise_pct": 3, "backlash_deg": 3})
+    _, askew, rest = Why(failed=100, tried=100, shares=shares).in_words()
+    assert "94 %: set down askew" in askew and rest == "   6 %: smaller errors, each under 5 %."
 
 
 def test_the_spread_holds_nineteen_runs_in_twenty_whichever_way_they_turned():

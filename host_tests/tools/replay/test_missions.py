@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from posthunt.replay.page import replay_page
+from posthunt.replay.plots import find_plots
 from posthunt.replay.verdict import judge
 from posthunt.runlog.reader import read_log
 
@@ -168,6 +169,14 @@ def test_a_slip_between_launches_blames_no_line_of_another(posthunt, south, orde
     printed = posthunt(command, mine=MENU.format(south, *order.split())).stdout
     (cause,) = (trouble for trouble in json.loads(printed)["troubles"] if trouble["role"] == "cause")
     assert cause["line"] == line and words in cause["what"]
+
+
+def test_no_plot_draws_a_reading_between_launches(posthunt):
+    Path("table.toml").write_text(LAUNCHES)
+    program = MENU.format("robot.reset(140, 700)", "north", "south")
+    posthunt("sim table.toml --robot prime --program mine.py --json --log run.phlog", mine=program)
+    outlines = [each for plot in find_plots(read_log(Path("run.phlog"))) for each in plot.lines.values()]
+    assert {outline.count("M") for outline in outlines} == {2}
 
 
 def test_a_crash_that_only_a_crooked_start_led_to_follows_from_it(play):

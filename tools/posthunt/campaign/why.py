@@ -19,6 +19,7 @@ from posthunt.inputs.levels import Level
 
 _BUDGET = 3.5  # times the campaign's own simulated time
 _SLIGHT = 0.25  # of the weightiest source's effect
+_LEAST_NAMED_PCT = 5  # a smaller share may be chance, and its cure would be wasted work
 _MM_PER_DEG = 2  # at the corners of a robot
 
 
@@ -44,7 +45,11 @@ class Why:
         if not self.failed:
             return ["No run failed, so there is nothing to explain."]
         lines = [f"Why, from {self.tried} of the {self.failed} failed runs:"]
-        lines += ["{share_pct:4} %: {what}. {cure}".format(**cause) for cause in self.causes()]
+        named = [cause for cause in self.causes() if cause["share_pct"] >= _LEAST_NAMED_PCT]
+        lines += ["{share_pct:4} %: {what}. {cure}".format(**cause) for cause in named]
+        if small := self.causes()[len(named) :]:
+            share_pct = sum(cause["share_pct"] for cause in small)
+            lines.append(f"{share_pct:4} %: smaller errors, each under {_LEAST_NAMED_PCT} %.")
         if self.untold:
             share_pct = round(100 * self.untold / self.tried)
             lines.append(

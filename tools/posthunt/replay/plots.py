@@ -25,7 +25,9 @@ def wheel_speeds_mm_s(log: RunLog) -> list[tuple[float, float]]:
     right_mm = math.pi * setup.right_wheel_mm / setup.ticks_per_turn
     speeds = [(0.0, 0.0)] * len(log.samples)
     for index, (before, after) in enumerate(pairwise(log.unbroken_samples()), 1):
-        speeds[index] = speeds[index - 1]
+        is_still = (after.left_ticks, after.right_ticks) == (before.left_ticks, before.right_ticks)
+        if not (is_still and after.left_duty_pct == after.right_duty_pct == 0):
+            speeds[index] = speeds[index - 1]
         if (elapsed_s := after.time_s - before.time_s) >= _SHORTEST_S:
             speeds[index] = (
                 (after.left_ticks - before.left_ticks) * left_mm / elapsed_s,
@@ -51,14 +53,20 @@ def find_plots(log: RunLog) -> list[Plot]:
         values["Place error, mm"] = {"belief from truth": log.pose_errors_mm()}
         values["Heading error, °"] = {"truth less belief": log.heading_errors_deg()}
     times_s = [sample.time_s for sample in samples]
-    return [_plot(title, times_s, lines) for title, lines in values.items() if lines]
+    launches = [log.launch_at(time_s) for time_s in times_s]
+    return [_plot(title, times_s, launches, lines) for title, lines in values.items() if lines]
 
 
-def _plot(title: str, times_s: list[float], lines: Mapping[str, Sequence[float | None]]) -> Plot:
+def _plot(
+    title: str, times_s: list[float], launches: list[int], lines: Mapping[str, Sequence[float | None]]
+) -> Plot:
     dotted = title.startswith("Sonar")  # a line would join echoes of different posts
     known = [value for values in lines.values() for value in values if value is not None]
     outlines = {}
     for name, values in lines.items():
-        points = [f"{s:g} {-y:.1f}" for s, y in zip(times_s, values, strict=False) if y is not None]
-        outlines[name] = "".join(f"M{point}h0" for point in points) if dotted else "M" + "L".join(points)
+        strokes: dict[int, list[str]] = {}  # one for each launch, since nothing is recorded between two
+        for launch, time_s, value in zip(launches, times_s, values, strict=False):
+            if value is not None:
+                strokes.setdefault(launch, []).append(f"{time_s:g} {-value:.1f}" + "h0" * dotted)
+        outlines[name] = "".join("M" + ("M" if dotted else "L").join(points) for points in strokes.values())
     return Plot(title, math.floor(min([0, *known])), math.ceil(max([1, *known])), outlines, dotted)
