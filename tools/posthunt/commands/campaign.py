@@ -134,7 +134,8 @@ def _in_words(summary: dict[str, Any], goal: Goal | None, points: list[str]) -> 
         lines.append(f"{len(seeds):4} × {cause}: {playing.some_seeds(seeds)}")
     begins = summary.get("failures_begin", [])
     lines += _troubles_in_words("Where the failures begin:", begins)
-    others = [trouble for trouble in summary.get("troubles", []) if trouble not in begins]
+    told = [(each["line"], each["call"], each["what"]) for each in begins]
+    others = [t for t in summary.get("troubles", []) if (t["line"], t["call"], t["what"]) not in told]
     lines += _troubles_in_words("On the way:", others)
     if summary["failures"]:
         lines.append("Repeat one with `posthunt sim --seed N` and the same files and flags.")

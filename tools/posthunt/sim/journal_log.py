@@ -1,4 +1,4 @@
-"""A journal as the bytes that a `Rover`'s recorder would have written. docs/logs.md describes them."""
+"""A journal as the bytes that a `Rover`'s recorder would have written. runlog/layout.py has them."""
 
 import json
 from collections.abc import Iterator
