@@ -64,7 +64,7 @@ def with_firmware_joined(tree: Tree) -> Tree:
 @cache
 def join(sources: tuple[tuple[str, str], ...], wanted: frozenset[str]) -> Module:
     """Each source is a module's name and text. `wanted` has the names that outside code may use."""
-    text, parts = remembered((sources, sorted(wanted)), lambda: _Joiner(dict(sources)).join(wanted))
+    text, parts = remembered((sources, sorted(wanted)), lambda: _Joiner(dict(sources), wanted).join())
     return Module(path_of(JOINED), text, parts=parts)
 
 
@@ -99,7 +99,8 @@ def _words_in(source: str) -> set[str]:
 
 
 class _Joiner:
-    def __init__(self, sources: Mapping[str, str]):
+    def __init__(self, sources: Mapping[str, str], wanted: Set[str]):
+        self._wanted = wanted
         self._modules = modules = {name: without_type_checking(text) for name, text in sources.items()}
         self._globals: dict[str, dict[str, str]] = {}  # of each module: what each is called once joined
         self._taken = set(vars(builtins)) | {"const"}
@@ -108,7 +109,8 @@ class _Joiner:
         for name in modules:
             self._name_globals(name)
 
-    def join(self, wanted: Set[str]) -> tuple[str, dict[str, dict[str, str]]]:
+    def join(self) -> tuple[str, dict[str, dict[str, str]]]:
+        wanted = self._wanted
         parts = {name: _Renamer(self, self._globals[name]).visit(self._modules[name]) for name in self._order}
         joined_names = {part[name] for part in self._globals.values() for name in wanted & part.keys()}
         shorten(parts, wanted | joined_names)
@@ -136,7 +138,9 @@ class _Joiner:
                 for name in _bound_by(node):
                     if name not in own:
                         own.add(name)
-                        names[name] = self._new_name(name, _may_be_short(node, syntax))
+                        # A `const` whose name begins with an underscore is not stored.
+                        hides = _is_const(node, syntax) and name[0] != "_" and name not in self._wanted
+                        names[name] = self._new_name("_" * hides + name, _may_be_short(node, syntax))
             self._order.append(module)
         return self._globals[module]
 
@@ -152,7 +156,11 @@ def _may_be_short(binder: ast.AST, module: ast.Module) -> bool:
     """Not a class that a team sees in errors, nor a `const`, which the compiler treats by its name."""
     if isinstance(binder, ast.ClassDef):
         return not binder.bases and binder.name not in ("Rover", "Attachment")
-    return isinstance(binder, ast.FunctionDef | ast.Name) and not any(
+    return isinstance(binder, ast.FunctionDef | ast.Name) and not _is_const(binder, module)
+
+
+def _is_const(binder: ast.AST, module: ast.Module) -> bool:
+    return any(
         binder in getattr(line, "targets", ()) and "const(" in ast.unparse(line) for line in module.body
     )
 
