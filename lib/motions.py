@@ -21,7 +21,7 @@ _STILL_MS = const(60)  # without a tick from either wheel
 _LONGEST_COAST_MS = const(2000)  # after this, a hand is turning them
 _NOTHING_MM = const(99999)
 _SPARE_MS = const(1500)
-_BRAKING_SHARE = 0.95  # of the ramp; the rest absorbs late frames
+_BRAKING_SHARE = 0.85  # of the ramp; the rest absorbs late frames
 _BEND_FRAMES = const(
     4
 )  # a move that has strayed is bent back over this time. Any quicker, and it would weave

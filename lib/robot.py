@@ -105,6 +105,7 @@ class Robot:
         try:
             if at_once and self.drive.take_as_still():  # the first step can use what this frame has sensed
                 next(steps)
+                self.drive.set_off_late()
                 self.write_motors()
             while True:
                 self._do_chores()

@@ -110,6 +110,10 @@ class Drive:
         self._before = self._now
         return True
 
+    def set_off_late(self) -> None:
+        """The next duties have only the rest of this frame, and so only that much of the ramp."""
+        self.frame_ms = max(self._counted_ms + self.frame_ms + self.age_ms - self._hub.clock_ms(), 4)
+
     def pause(self) -> None:
         """Brakes now, but takes the same move up again on the next step."""
         self._hub.brake()

@@ -37,13 +37,13 @@ def test_a_move_is_measured_from_where_it_was_asked_for(duties, distance_mm):
 
 
 def test_a_move_sets_off_in_the_frame_in_which_the_last_arrived_and_time_still_passes():
-    bench = bench_of("prime")
+    bench = bench_of("prime", STANDARD)
     rover, world = bench.rover, bench.world
     rover.turn(10)
     arrived_ms, speeds_mm_s = world.now_ms, []
     world.at(arrived_ms + 20, lambda: speeds_mm_s.append(bench.robot.drive.forward_mm_s))
     rover.straight(100)
-    assert speeds_mm_s[0] > 0
+    assert 0 < speeds_mm_s[0] < 40  # only the rest of that frame's share of the ramp
     arrived_ms = world.now_ms
     assert {rover.turn(0) for _ in range(10)} == {"done"} and world.now_ms - arrived_ms > 100
 
