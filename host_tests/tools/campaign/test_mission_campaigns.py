@@ -12,7 +12,7 @@ from posthunt.campaign.runs import Campaign, Outcome
 from posthunt.campaign.why import Why, find_why
 from posthunt.cli import main
 from posthunt.inputs.arena import Goal
-from posthunt.inputs.levels import Level
+from posthunt.inputs.levels import LEVELS, Level
 from posthunt.inputs.robot_file import load_robot
 
 GOAL = Goal(x_mm=900, y_mm=0, within_mm=15)
@@ -123,6 +123,21 @@ def test_why_says_when_no_one_source_is_to_blame(monkeypatch, is_clean, shares, 
     why = find_why(campaign, [campaign.play(0)], jobs=1)
     assert {cause["source"]: cause["share_pct"] for cause in why.causes()} == shares
     assert words in "".join(why.in_words())
+
+
+def test_why_keeps_its_budget_when_a_later_run_is_harder_to_explain(monkeypatch):
+    level, seeds = LEVELS["gym"], []
+
+    def play(campaign, seed):
+        """Seed 0 fails by its start alone, and seed 1 by all errors together."""
+        seeds.append(seed)
+        is_clean = seed > 1 or not (campaign.level.start_error_deg or (seed and campaign.level.slip_noise_mm))
+        return Outcome(seed, None if is_clean else "missed", 1, None, False, 1, 1)
+
+    monkeypatch.setattr(Campaign, "play", play)
+    campaign = Campaign(load_robot("prime"), level)
+    why = find_why(campaign, [campaign.play(seed) for seed in range(5)], jobs=1)
+    assert len(seeds) <= 5 * 5 and why.tried == 1 and why.causes()[0]["share_pct"] == 100
 
 
 def test_why_gives_no_cure_for_a_share_that_may_be_chance():

@@ -87,6 +87,12 @@ SPOILT = {
         "8",
         "never got past line 8",
     ),
+    "an object left behind": (
+        BY_STEPS.replace("robot.straight(300)", "robot.straight(60); robot.straight(240)"),
+        'object = [{name = "crate", x_mm = 1000, y_mm = 100, diameter_mm = 50, mass_g = 40}]\n'
+        'task = [{name = "deliver", object = "crate", x_mm = 740, y_mm = 300, within_mm = 20}]',
+        *("", "No one line"),
+    ),
     "two that fit": ("robot.straight(70); " + BY_STEPS, "", "", "on line 5, or straight(300) on line 6"),
     "obstacle": (BY_STEPS, BOX, "5", "hit tower with its nose"),
     "heavy arm": (
@@ -177,6 +183,12 @@ def test_no_plot_draws_a_reading_between_launches(posthunt):
     posthunt("sim table.toml --robot prime --program mine.py --json --log run.phlog", mine=program)
     outlines = [each for plot in find_plots(read_log(Path("run.phlog"))) for each in plot.lines.values()]
     assert {outline.count("M") for outline in outlines} == {2}
+
+
+def test_a_loop_that_drives_for_ever_is_no_lack_of_time(play):
+    calls = "from pybricks.tools import wait; while True:;   robot.drive(0, 40);   wait(10)"
+    play(calls, "time_limit_s = 15", head=PYBRICKS, command="sim table.toml --json --log run.phlog")
+    assert "never got past line 8" in causes()[-1].text
 
 
 def test_a_crash_that_only_a_crooked_start_led_to_follows_from_it(play):

@@ -9,6 +9,7 @@ each had moved the robot, since a run that only just fails is mended by almost a
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
@@ -17,7 +18,7 @@ from posthunt.campaign.runs import Campaign, Outcome, workers
 from posthunt.campaign.sources import CURES, Keys, families
 from posthunt.inputs.levels import Level
 
-_BUDGET = 3.5  # times the campaign's own simulated time
+_BUDGET = 3.8  # times the campaign's own simulated time
 _SLIGHT = 0.25  # of the weightiest source's effect
 _LEAST_NAMED_PCT = 5  # a smaller share may be chance, and its cure would be wasted work
 _MM_PER_DEG = 2  # at the corners of a robot
@@ -47,8 +48,8 @@ class Why:
         lines = [f"Why, from {self.tried} of the {self.failed} failed runs:"]
         named = [cause for cause in self.causes() if cause["share_pct"] >= _LEAST_NAMED_PCT]
         lines += ["{share_pct:4} %: {what}. {cure}".format(**cause) for cause in named]
-        if small := self.causes()[len(named) :]:
-            share_pct = sum(cause["share_pct"] for cause in small)
+        small_runs = sum(runs for _, runs in self.shares.most_common()[len(named) :])
+        if share_pct := round(100 * small_runs / self.tried):
             lines.append(f"{share_pct:4} %: smaller errors, each under {_LEAST_NAMED_PCT} %.")
         if self.untold:
             share_pct = round(100 * self.untold / self.tried)
@@ -68,28 +69,33 @@ def find_why(campaign: Campaign, outcomes: Sequence[Outcome], jobs: int | None) 
         )
 
 
+class _OverBudget(Exception):
+    pass
+
+
 class _Inquiry:
     def __init__(self, campaign: Campaign, each: Callable[..., Iterable[Outcome]]):
         self._campaign = campaign
         self._each = each
         self._families = families(campaign.level)
         self._spent_s = 0.0
+        self._budget_s = math.inf  # until one run has been explained
 
     def explain(self, failed: list[Outcome], budget_s: float) -> Why:
         why = Why(len(failed))
         every_key = tuple(key for family in self._families for keys in family for key in keys)
-        for outcome in failed:
-            if why.tried and self._spent_s * (1 + 1 / why.tried) > budget_s:
-                break
-            # With no errors, a program's runs are all alike. A hunt's each have an arena of their own.
-            if not (why.tried and self._campaign.program):
-                (flawless,) = self._play(outcome, [every_key])
-            why.tried += 1
-            if flawless.cause:
-                why.shares["program"] += 1
-                why.advice["program"] = _programs_fault(flawless)
-            else:
-                self._share_out(outcome, why)
+        with suppress(_OverBudget):
+            for outcome in failed:
+                # With no errors, a program's runs are all alike. A hunt's each have an arena of their own.
+                if not (why.tried and self._campaign.program):
+                    (flawless,) = self._play(outcome, [every_key])
+                if flawless.cause:
+                    why.shares["program"] += 1
+                    why.advice["program"] = _programs_fault(flawless)
+                else:
+                    self._share_out(outcome, why)
+                why.tried += 1
+                self._budget_s = budget_s
         askew = Counter(t.cure for outcome in failed for t in outcome.troubles if t.blames == "askew")
         if askew:
             why.advice["start_error_deg"] = {"cure": askew.most_common(1)[0][0]}
@@ -101,11 +107,13 @@ class _Inquiry:
         if menders > max(len(wholes) / 2, 2) and max(shares) <= 0.5:
             why.untold += 1
             return
-        why.together += not menders
+        owed: dict[str, float] = {}
         for family, share in zip(self._families, shares, strict=True):
             parts = self._weigh(outcome, family)[0] if share and len(family) > 1 else [1.0] * len(family)
             for keys, part in zip(family, parts, strict=True):
-                why.shares[keys[0]] += share * part  # type: ignore[assignment]
+                owed[keys[0]] = share * part
+        why.shares.update(owed)  # only now, since the budget may run out half-way
+        why.together += not menders
 
     def _weigh(self, outcome: Outcome, sources: list[Keys]) -> tuple[list[float], int]:
         """Each one's share of this failure, and how many would mend it alone."""
@@ -117,6 +125,8 @@ class _Inquiry:
 
     def _play(self, outcome: Outcome, sources: list[Keys]) -> list[Outcome]:
         """That seed, without each of these in turn."""
+        if self._spent_s + len(sources) * outcome.simulated_s > self._budget_s:
+            raise _OverBudget
         level, ideal = self._campaign.level, Level()
         levels = [level.changed(**{key: getattr(ideal, key) for key in keys}) for keys in sources]
         campaigns = [replace(self._campaign, level=level) for level in levels]

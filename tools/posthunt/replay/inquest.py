@@ -204,11 +204,13 @@ class Inquest:
         log = self._log
         line = line_named_in(self._truth.broken_rule, log.program)
         moves = list(log.moves)
-        last = moves[-1] if moves and moves[-1].line.rpartition(" via ")[2] == line else None
+        last = moves[-1] if moves else None
+        if last and last.line.rpartition(" via ")[2] != line and last.outcome != "moving":
+            last = None  # the loop makes no move of its own
         while last and moves and (moves[-1].line, moves[-1].call) == (last.line, last.call):
             moves.pop()
         since_s = log.move_end_s(moves[-1]) if moves else 0
         if not line or since_s > self._limit_s - _ENDLESS_S:
             return None
         text = f"The program never got past {line_in_words(line)}. Look for a loop or a wait that never ends."
-        return Cause(Trouble(since_s, text, "endless", last or Move(since_s, line, ""), "never ends"), False)
+        return Cause(Trouble(since_s, text, "endless", Move(since_s, line, ""), "never ends"), False)

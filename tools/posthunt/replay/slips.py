@@ -9,7 +9,7 @@ from posthunt.replay.misses import Miss, Misses, holds
 from posthunt.replay.route import Route, facing, vector
 from posthunt.replay.troubles import WRONG_NUMBER, Trouble
 from posthunt.replay.words import move_in_words
-from posthunt.runlog.model import Move, RunLog
+from posthunt.runlog.model import Move, RunLog, Truth
 from posthunt.runlog.origins import Pose
 from posthunt.runlog.scenery import Target
 
@@ -23,7 +23,8 @@ _STEP = re.compile(r"(straight|turn)\((-?\d+(?:\.\d+)?)[,)]")
 
 def find_slip(route: Route, misses: Misses, miss: Miss) -> Trouble | None:
     found = [*_wrong_launch(route.log), *_wrong_origin(route, miss)]
-    if found or abs(miss.off(miss.meant).mm) < _GROSS_MM:
+    is_objects = isinstance(miss.goal, Target) and miss.goal.object  # the axle is not meant to go there
+    if found or is_objects or abs(miss.off(miss.meant).mm) < _GROSS_MM:
         return next(iter(found), None)
     mistyped = list(_mistyped(route, misses, miss))
     if not 0 < len(mistyped) <= _MOST_NAMED:
@@ -95,13 +96,22 @@ def _fruitless(route: Route, misses: Misses) -> list[list[Move]]:
     Among all the moves of a match, some slip would fit by chance.
     """
     log = route.log
-    met_s = [task.time_s for task in (log.truth.tasks if log.truth else []) if task.met and task.time_s]
-    last_met_s = {log.launch_at(time_s): time_s for time_s in sorted(met_s)}
+    last_met_s = {log.launch_at(time_s): time_s for time_s in sorted(_times_met_s(log.truth or Truth()))}
     drives: dict[int, list[Move]] = {}
     for move in misses.ends:
         if move.time_s > last_met_s.get(launch := log.launch_at(move.time_s), -math.inf):
             drives.setdefault(launch, []).append(move)
     return [moves for launch, moves in drives.items() if launch not in last_met_s] or list(drives.values())
+
+
+def _times_met_s(truth: Truth) -> Iterator[float]:
+    """An object counts from its first touch, since a robot that has gone astray may nudge it again."""
+    objects = {target.name: target.object for target in truth.scenery.targets}
+    for task in truth.tasks:
+        if task.met and task.name in objects:
+            yield next(
+                (each.time_s for each in truth.touches if each.thing == objects[task.name]), task.time_s
+            )
 
 
 def _retyped(route: Route, move: Move) -> Iterator[tuple[str, Pose]]:
