@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from lib.robot_settings import Settings
 
 _SETTLE_MS = const(100)  # a change of mode returns at once, but takes effect later
+_PACKING_BYTES = const(4096)
 _ENODEV = const(19)
 _COLOUR_SENSOR = const(61)
 _DISTANCE_SENSOR = const(62)
@@ -34,7 +35,7 @@ _FACES = ("top", "front", "right", "bottom", "back", "left")  # as LEGO numbers 
 
 # The rest of the firmware loads after this file. Collecting often meanwhile packs it tight: left to itself,
 # it would lie scattered among garbage, with no gap wide enough for the recorder's buffer.
-threshold(4096)
+threshold(_PACKING_BYTES)
 
 
 class Hub(TimerHub):
@@ -45,8 +46,7 @@ class Hub(TimerHub):
     gyro_step_cdeg = 100
 
     def __init__(self, settings: "type[Settings]"):
-        collect()
-        threshold(-1)  # from here on, collect only when the heap is full
+        self.pack_heap(False)
         power_off(timeout=0)  # or an idle hub turns itself off while it waits for the start
         super().__init__(settings.tick_ms)
         self._settings = settings
@@ -56,6 +56,10 @@ class Hub(TimerHub):
         self._drive_left = _driver(self._wheels[0], settings.left_reversed)
         self._drive_right = _driver(self._wheels[1], settings.right_reversed)
         self.button = _button_reader()
+
+    def pack_heap(self, is_loading: bool) -> None:
+        collect()
+        threshold(_PACKING_BYTES if is_loading else -1)  # or only when the heap is full
 
     def open(self, part: str) -> "Callable[[], Any]":
         settings = self._settings

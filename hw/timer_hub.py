@@ -85,6 +85,9 @@ class TimerHub:
     def clock_ms(self) -> int:
         return (ticks_ms() - self._began_ms) & _CLOCK_MASK
 
+    def pack_heap(self, is_loading: bool) -> None:
+        pass  # only for a hub that is short of heap
+
     def rest(self) -> bool:
         return True
 

@@ -24,14 +24,17 @@ class Line:
         self._action = action
         self.parts = parts  # any of these that is missing is shown under the name
         self.hint = hint
-        self._load_first = (
-            load_first  # modules that the action's imports would nest too deep for SPIKE's stack
-        )
+        self._load_first = load_first  # modules that the action would import too deep for SPIKE's stack
 
     def open(self, hub: "Hub") -> "Any":
-        for name in self._load_first if hub.has_files else ():
+        if not (self._load_first and hub.has_files):
+            return self._action()
+        hub.pack_heap(True)
+        for name in self._load_first:
             __import__(name, None, None, ("*",))
-        return self._action()
+        opened = self._action()
+        hub.pack_heap(False)
+        return opened
 
 
 class Menu:
