@@ -92,6 +92,8 @@ class Run(Notes):
     # Notes between modes.
 
     def aim_at(self, post: "Post | None", as_centre: bool = False) -> None:
+        if self.target and self.target.dropped:
+            self.score.note_ghost()
         self.target = post
         self.target_is_centre = as_centre
         self.hidden = None

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 REFRESH_MS = const(50)  # what the makers give, and what `sonar_delay_ms` goes with
 _SLOWEST_MS = const(220)  # a longer wait between changes was a repeat, and no refresh
+_TOO_SLOW_MS = const(320)  # for two refreshes: the edges of an echo can then no longer be placed
 _MM_PER_MS = const(171)  # sound, there and back
 _CHANGES_TIMED = const(6)  # together, so that the frame's own step counts for little
 _SHORTEST_MM = const(30)  # no sonar reads this short: it is a stray zero
@@ -24,8 +25,6 @@ _LETS_GO_MS = const(2000)  # silence this soon after a new echo shows that echoe
 _MUST_CHANGE_MM = const(12)  # driving this far at an echo changes it, by a step of any sonar
 _MUST_CHANGE_DEG = const(40)  # and so, nearly always, does turning this far
 _SURELY_HELD_MM = const(150)
-_SLOW_MM = const(30)
-_NEVER = const(9999)
 
 
 class Sonar:
@@ -39,6 +38,7 @@ class Sonar:
         self._pose = pose
         self._before_mm = self.range_mm
         self._polled_ms = self._refreshed_ms = self._timed_from_ms = self._changes = 0
+        self._waited_ms = 0  # between the last two changes
         self._unseen_ms = 0  # between the two polls that the last change came between
         self._changed_ms = -_LETS_GO_MS
         self._changed_from = pose.snapshot
@@ -48,9 +48,8 @@ class Sonar:
         self.refresh_ms = REFRESH_MS  # as learnt so far
         self.silent_ms = 0  # between readings with no echo, for a sonar that waits long for each
         self.step_ms = REFRESH_MS  # from this reading to the next
-        self.slow_changes = (
-            0  # that came long after driving must have changed the echo, and no quick one ever
-        )
+        self.is_quick = False  # it has shown that it refreshes often enough for a map
+        self.slow_changes = 0  # that came late before then, while driving
         self.may_hold = True  # until it has been seen to let an echo go
         self.raw_mm = self.range_mm  # as the sensor gives it, held or not
         self.is_blinded = False  # something has come so near that its echo can change no more
@@ -96,10 +95,11 @@ class Sonar:
         waited_ms = when_ms - self._changed_ms
         if raw == self.range_mm and waited_ms < _LETS_GO_MS:
             self.may_hold = False
-        if waited_ms < _SLOWEST_MS:
-            self.slow_changes = -_NEVER
-        elif raw < self.range_mm > self.raw_mm and self._driven_mm(self._pose.snapshot) > _SLOW_MM:
-            self.slow_changes += 1
+        if abs(waited_ms - self._waited_ms) < REFRESH_MS:  # false echoes seldom come so evenly
+            self.is_quick = self.is_quick or waited_ms + self._waited_ms < _TOO_SLOW_MS
+            if not self.is_quick and self._driven_mm(self._pose.snapshot) > 2 * _MUST_CHANGE_MM:
+                self.slow_changes += 1
+        self._waited_ms = waited_ms
         # Repeats only ever lengthen a run of changes, so the fastest run shows the refresh.
         self._changes += 1
         if waited_ms > _SLOWEST_MS or self._changes == _CHANGES_TIMED:

@@ -210,3 +210,10 @@ def test_the_place_to_search_is_the_shadow_of_what_the_sonar_heard_and_the_searc
 
 def test_one_false_reading_that_is_read_twice_is_nothing():
     assert reported(_, 400, 400, _) == []
+
+
+def test_a_sure_post_is_not_moved_by_edges_that_two_posts_may_have_given():
+    world = Map()
+    (post,) = world.hear(600)
+    assert world.hear(750, 20) == [post]
+    assert (post.x_mm, post.y_mm, post.is_fixed) == (approx(600, abs=1), approx(0, abs=1), False)

@@ -50,6 +50,12 @@ def test_the_refresh_is_learnt_and_a_reading_is_dated_by_it(refresh_ms):
         )
 
 
+@pytest.mark.parametrize(("refresh_ms", "is_too_slow"), [(50, False), (140, False), (200, True)])
+def test_a_sonar_that_is_too_slow_for_a_map_is_found_out(refresh_ms, is_too_slow):
+    last = listen(list(range(1500, 1000, -40)), refresh_ms, speed_mm_s=200)[-1]
+    assert (last.slow_changes > 1) == is_too_slow
+
+
 def test_repeats_among_the_changes_do_not_lengthen_the_refresh():
     repeating = [mm for mm in range(900, 880, -1) for _ in range(3)]
     assert listen([*range(1000, 980, -1), *repeating])[-1].refresh_ms == pytest.approx(50, abs=8)

@@ -65,8 +65,8 @@ class Chart:
             x_mm, y_mm = point_at(arc.place, arc.distance_mm, 0)
             post = None if arc.half_rad else self.field.post_near(x_mm, y_mm, _SAME_POST_MM)
             is_sharp = is_sharp and arc.by_both_edges  # one edge is trusted only where a post was expected
-            if post and not is_sharp:
-                # The map is wrong, or echoes were lost. A closer look will tell.
+            if post and (post.is_fixed or not is_sharp):
+                # The map is wrong, echoes were lost, or two posts gave an edge each. Another look will tell.
                 if arc.noise_mm <= _SHARP_MM:
                     self._unsettle(post)
                 return False

@@ -78,7 +78,7 @@ class Echoes:
         beam, distance_mm = self.beam, heard_mm + self._field.post_radius_mm
         place = place_of(self._pose, taken_from, self.sonar.mount)
         arcs = []
-        if missed_from:
+        if missed_from and self.sonar.is_quick:  # or else the edge may have come much earlier
             yield None
             arcs = beam.arcs(place, distance_mm, place_of(self._pose, missed_from, self.sonar.mount), run)
             yield None

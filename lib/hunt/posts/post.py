@@ -172,5 +172,8 @@ class Post(Spot):
         self.setbacks += 1
         self.sides.forget_misses()
 
+    def forgive_setback(self) -> None:
+        self.setbacks -= bool(self.number and self.setbacks)
+
     def set_taken(self, taken: bool, number: int) -> None:
         self.taken, self.number = taken, number
