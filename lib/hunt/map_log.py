@@ -46,9 +46,7 @@ class MapLog:
 
     def record_end(self, recorder: "Recorder") -> "Work":
         self._write_taken(recorder.log)
-        for _ in range(len(self._mapped)):
-            yield None
-            self._write_dropped(recorder.log)
+        self._write_dropped(recorder.log)
         for post in self._posts:
             yield None
             self._write_post(recorder.log, post, 0)
@@ -59,13 +57,10 @@ class MapLog:
             self._taken = taken[:]
 
     def _write_dropped(self, log: "Logbook") -> None:
-        """One post that has left the map, if there is one."""
         ids = [post.id for post in self._posts]
-        for post_id in self._mapped:
-            if post_id not in ids:
-                log.write(_POST_DROPPED, "<H", (post_id & 0xFFFF,))
-                del self._mapped[post_id]
-                return
+        for post_id in [post_id for post_id in self._mapped if post_id not in ids]:
+            log.write(_POST_DROPPED, "<H", (post_id & 0xFFFF,))
+            del self._mapped[post_id]
 
     def _write_post(self, log: "Logbook", post: "Post", least_mm: int) -> None:
         x, y, spread = word(post.x_mm), word(post.y_mm), word(post.spread_mm)

@@ -52,8 +52,6 @@ class Run(Notes):
         self._scraps: "list[Spot]" = []  # marks on the floor that have proved not to be the line
         self._lines_ms: "list[int]" = []  # when the line was last met
 
-    # What the runner asks.
-
     def _check_place(self) -> None:
         if self._robot.now_ms < self._check_place_ms:
             return
@@ -92,8 +90,9 @@ class Run(Notes):
     # Notes between modes.
 
     def aim_at(self, post: "Post | None", as_centre: bool = False) -> None:
-        if self.target and self.target.dropped:
-            self.score.note_ghost()
+        if self.target and self.target.dropped:  # ghosts can keep coming, so a post that was read gets a turn
+            for each in self.field.posts:
+                each.forgive_setback()
         self.target = post
         self.target_is_centre = as_centre
         self.hidden = None

@@ -39,9 +39,8 @@ class Clearance:
 
     def berth_mm(self, post: "Post") -> float:
         """The radius of its circle: wider if its place is unsure, but within half of any gap beside it."""
-        return post.berth_mm or self._find_berth(post)
-
-    def _find_berth(self, post: "Post") -> float:
+        if post.berth_mm:
+            return post.berth_mm
         inside_mm = max(self.field.inset_mm(post.x_mm, post.y_mm) - self.edge_mm, self.orbit_mm)
         berth_mm = min(self.orbit_mm + post.spread_mm, self.widest_mm, inside_mm)
         for other in self.field.posts_near(post.x_mm, post.y_mm, 2 * berth_mm, post):
@@ -63,9 +62,8 @@ class Clearance:
         share = 0.0
         while spare_mm < (1 - share) * swept_mm and share < 1:
             step = min(max(spare_mm, _STEP_MM) / swept_mm, 1 - share)  # nothing can be met within the spare
-            x_mm, y_mm = point_from(
-                x_mm, y_mm, heading_deg + (share + step / 2) * turn_deg, step * forward_mm
-            )
+            chord_deg = heading_deg + (share + step / 2) * turn_deg
+            x_mm, y_mm = point_from(x_mm, y_mm, chord_deg, step * forward_mm)
             before_mm = min(spare_mm, 0)
             spare_mm = self._spare_mm(near, x_mm, y_mm, heading_deg + (share + step) * turn_deg)
             if spare_mm < before_mm:

@@ -38,10 +38,8 @@ def pick_lookout(robot: "Robot", run: "Run") -> "Steps":
     # In free order the robot may not be told how many posts there are.
     left = score.count_is_known or not score.taken or any(post.number for post in untaken)
     goes_on = patch and score.searches < _MOST_SEARCHES
-    heard_ms = run.mapper.front.heard_ms
-    if left and (
-        robot.now_ms > heard_ms + (_DEAF_MS if goes_on else _SILENT_MS) if heard_ms else score.searches
-    ):
+    heard_ms, patience_ms = run.mapper.front.heard_ms, _DEAF_MS if goes_on else _SILENT_MS
+    if left and (robot.now_ms > heard_ms + patience_ms if heard_ms else score.searches):
         raise Fault(robot.front_sonar.device.name + " hears nothing")
     if patch and goes_on:
         run.look_from(_stand_off(run.field, patch, here))
@@ -60,10 +58,8 @@ def _stand_off(field: "Field", patch: Spot, here: Spot) -> Spot:
     toward_deg = direction_deg(here.x_mm - patch.x_mm, here.y_mm - patch.y_mm)
     for swing_deg in (0, 45, -45, 90, -90, 135, -135, 180):
         spot = patch.spot_toward(toward_deg + swing_deg, _STAND_OFF_MM)
-        is_free = spot.distance_mm(here) > _ELSEWHERE_MM and not field.post_near(
-            spot.x_mm, spot.y_mm, _CLEAR_MM
-        )
-        if is_free and field.inset_mm(spot.x_mm, spot.y_mm) > _INSIDE_MM:
+        is_new = spot.distance_mm(here) > _ELSEWHERE_MM and field.inset_mm(spot.x_mm, spot.y_mm) > _INSIDE_MM
+        if is_new and not field.post_near(spot.x_mm, spot.y_mm, _CLEAR_MM):
             lookout, sight = spot, leg_between((spot, 0), (patch, 0))
             if not any(cuts(sight, post, _IN_THE_WAY_MM) for post in field.posts):
                 break

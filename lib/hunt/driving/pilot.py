@@ -85,9 +85,8 @@ class Pilot(Driver):
         bends = self._bends
         if self.elapsed_ms >= self._replan_ms:
             self._replan_ms = self.elapsed_ms + _REPLAN_MS
-            self.run.mapper.think(
-                plan(self.run.clearance, [(self.here, 0), self._goal], self.heading_deg, bends)
-            )
+            ends: "list[Bend]" = [(self.here, 0), self._goal]
+            self.run.mapper.think(plan(self.run.clearance, ends, self.heading_deg, bends))
         while bends:
             post, radius_mm = bends[0]
             if cuts(leg_between((self.here, 0), bends[1] if bends[1:] else self._goal), post, abs(radius_mm)):
@@ -118,6 +117,6 @@ class Pilot(Driver):
         stale_mm = self.robot.drive.forward_mm_s * self.robot.front_sonar.refresh_ms // 500  # a median is old
         room_mm = self.heard_mm() - stale_mm - _SONAR_ROOM_MM
         top_mm_s = _THINKING_MM_S if self.run.mapper.backlog() > _FAR_BEHIND else self._top_mm_s
-        return (
-            top_mm_s if room_mm > top_mm_s else min(top_mm_s, _CREEP_MM_S + self.stopping_speed_mm_s(room_mm))
-        )
+        if room_mm > top_mm_s:
+            return top_mm_s
+        return min(top_mm_s, _CREEP_MM_S + self.stopping_speed_mm_s(room_mm))

@@ -128,9 +128,8 @@ class _RunIn(Toucher):
         if not self._right and abs(off_line_deg) > _OFF_LINE_DEG and self.gap_mm > _HOLD_MM:
             return "off_line"
         speed_mm_s: float = FULL_SPEED
-        if self._right < _SURE_LOOKS * (1 + self._wrong) or (
-            self.off_deg > _AHEAD_DEG and self.gap_mm > _HOLD_MM
-        ):
+        is_askew = self.off_deg > _AHEAD_DEG and self.gap_mm > _HOLD_MM
+        if is_askew or self._right < _SURE_LOOKS * (1 + self._wrong):
             speed_mm_s = self.stopping_speed_mm_s(self.gap_mm - _HOLD_MM)
         if speed_mm_s > _WAITING_MM_S:
             self._moving_ms = self.elapsed_ms

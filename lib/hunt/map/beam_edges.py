@@ -37,10 +37,8 @@ class Arc:
 
     by_both_edges = False
 
-    def __init__(
-        self, place: "Place", distance_mm: float, off_rad: float, half_rad: float, noise_rad2: float
-    ):
-        x_mm, y_mm, facing_rad = place
+    def __init__(self, at: "Place", distance_mm: float, off_rad: float, half_rad: float, noise_rad2: float):
+        x_mm, y_mm, facing_rad = at
         self.facing_rad = facing_rad + off_rad
         self.place = x_mm, y_mm, self.facing_rad
         self.distance_mm = distance_mm
@@ -108,12 +106,10 @@ class Beam:
 
     def _join(self, first: _Edge, last: _Edge) -> "list[Arc] | None":
         """The post lies between them, which teaches the width too. None if they are not one post's."""
-        distance_mm, bearing_rad = sight(
-            last.place, *point_at(first.place, first.distance_mm, self._off_rad(first))
-        )
-        wider_rad = (
-            last.sign * (bearing_rad - self._off_rad(last)) / (1 + first.distance_mm / last.distance_mm)
-        )
+        x_mm, y_mm = point_at(first.place, first.distance_mm, self._off_rad(first))
+        distance_mm, bearing_rad = sight(last.place, x_mm, y_mm)
+        apart_rad = last.sign * (bearing_rad - self._off_rad(last))
+        wider_rad = apart_rad / (1 + first.distance_mm / last.distance_mm)
         fading_rad2 = self._fading_rad2(last.distance_mm)
         misfit_rad = _MISFIT_RAD + 2.5 * sqrt(self._doubt_rad2 + (fading_rad2 if wider_rad < 0 else 0))
         one_x, one_y = point_at(first.place, first.distance_mm, self._off_rad(first, wider_rad))

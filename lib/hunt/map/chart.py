@@ -50,8 +50,7 @@ class Chart:
 
     def likelier(self, one: "Arc", other: "Arc") -> "list[Arc]":
         """The one that a mapped post clearly fits, if either."""
-        one_misfit = self._best_fit(one)[0]
-        other_misfit = self._best_fit(other)[0]
+        (one_misfit, _), (other_misfit, _) = self._best_fit(one), self._best_fit(other)
         if min(one_misfit, other_misfit) > 0.3 or max(one_misfit, other_misfit) < 1:
             return []
         return [one if one_misfit < other_misfit else other]
@@ -110,9 +109,7 @@ class Chart:
 
         Not the least misfit, or the post whose place is least sure would claim its neighbours' echoes.
         """
-        best = None
-        best_misfit = 1.0
-        best_mm2 = 0.0
+        best, best_misfit, best_mm2 = None, 1.0, 0.0
         for post in self.field.posts:
             distance_mm, bearing_rad = sight(arc.place, post.x_mm, post.y_mm)
             along_mm = distance_mm - arc.distance_mm
@@ -130,8 +127,7 @@ class Chart:
         field = self.field
         reach_rad = arc.half_rad + 1.5 * arc.noise_mm / arc.distance_mm
         for bearing_rad, least_mm in ((0, _INSIDE_MM), (-reach_rad, -_OUTSIDE_MM), (reach_rad, -_OUTSIDE_MM)):
-            end = point_at(arc.place, arc.distance_mm, bearing_rad)
-            if field.inset_mm(end[0], end[1]) < least_mm:
+            if field.inset_mm(*point_at(arc.place, arc.distance_mm, bearing_rad)) < least_mm:
                 return None  # a wall or a leg would explain it as well. A real post will be heard again
         if len(field.posts) >= self._most_posts:
             self.drop(min(field.posts, key=_worth))
@@ -147,19 +143,15 @@ class Chart:
             return  # a range tells little of a post that may lie well to one side of where the map has it
         if not is_sharp and off_mm > _SAME_POST_MM:
             return  # it may as well be another post, or a leg
-        if (
-            is_sharp
-            and not arc.by_both_edges
-            and off_mm > 1.5 * (post.spread_mm + arc.noise_mm) + _RANGE_NOISE_MM
-        ):
+        is_surprising = off_mm > 1.5 * (post.spread_mm + arc.noise_mm) + _RANGE_NOISE_MM
+        if is_sharp and is_surprising and not arc.by_both_edges:
             self._unsettle(post)  # an echo lost beside it makes a false edge. The other edge will tell
             return
         if is_sharp and off_mm > 2 * post.spread_mm and (arc.by_both_edges or not post.is_fixed):
             estimator.loosen(post, off_mm)  # whichever is wrong, moving the post harms no other
         if heard_rad != bearing_rad:
-            yield from estimator.measure_post(
-                post, arc.facing_rad + heard_rad, True, x_mm, y_mm, arc.noise_mm
-            )
+            toward_rad = arc.facing_rad + heard_rad
+            yield from estimator.measure_post(post, toward_rad, True, x_mm, y_mm, arc.noise_mm)
             bearing_rad = sight(arc.place, post.x_mm, post.y_mm)[1]
         x_mm, y_mm = point_at(arc.place, arc.distance_mm, bearing_rad)
         noise_mm = length(_RANGE_NOISE_MM, post.spread_mm * post.spread_mm / distance_mm)

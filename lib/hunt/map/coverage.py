@@ -38,10 +38,8 @@ class Coverage:
         unseen, columns, rows = self._unseen, self._columns, self._rows
         for ray_rad in _RAYS_RAD:
             x, y = int(x_mm) - self._x_mm, int(y_mm) - self._y_mm
-            step_x, step_y = (
-                int(_CELL_MM * cos(facing_rad + ray_rad)),
-                int(_CELL_MM * sin(facing_rad + ray_rad)),
-            )
+            ray_rad += facing_rad
+            step_x, step_y = int(_CELL_MM * cos(ray_rad)), int(_CELL_MM * sin(ray_rad))
             for _ in range(int(reach_mm - _CELL_MM // 2) // _CELL_MM):
                 x += step_x
                 y += step_y

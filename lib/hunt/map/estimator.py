@@ -83,9 +83,8 @@ class Estimator:
             (_HEADING, _VEER, driven_m),
         )
         values[_X], values[_Y] = x_mm, y_mm
-        values[_HEADING] += (
-            turned_rad * (1 + values[_TURN_ERROR]) + arc_rad * values[_ARC_ERROR] + driven_m * values[_VEER]
-        )
+        values[_HEADING] += turned_rad * (1 + values[_TURN_ERROR])
+        values[_HEADING] += arc_rad * values[_ARC_ERROR] + driven_m * values[_VEER]
         self._anchor = now
         self._rolled_ticks = self._arc_ticks = 0
         self._move_pose()
@@ -135,9 +134,8 @@ class Estimator:
         """The post was found at that point: as to its distance in that direction, or else across it."""
         if post in self._posts:
             values, index = self._filter.values, self._index_of(post)
-            way_x, way_y = (
-                (-sin(toward_rad), cos(toward_rad)) if across else (cos(toward_rad), sin(toward_rad))
-            )
+            way_rad = toward_rad + across * 90 * RAD_PER_DEG
+            way_x, way_y = cos(way_rad), sin(way_rad)
             swing = way_x * (post.y_mm - values[_Y]) - way_y * (post.x_mm - values[_X])
             terms = [(_X, -way_x), (_Y, -way_y), (_HEADING, swing), (index, way_x), (index + 1, way_y)]
             yield from self._measure(terms, (x_mm - post.x_mm) * way_x + (y_mm - post.y_mm) * way_y, noise_mm)

@@ -45,12 +45,8 @@ class Kalman:
     def offset_variance(self, index: int, origin: int, lever: int, slope: float) -> float:
         """`variance` of one value, less `origin`, plus `slope` times `lever`, at a fraction of the cost."""
         rows = self._rows
-        return abs(
-            rows[index][index]
-            + rows[origin][origin]
-            + slope * (slope * rows[lever][lever] + 2 * (rows[index][lever] - rows[lever][origin]))
-            - 2 * rows[index][origin]
-        )
+        levered = slope * (slope * rows[lever][lever] + 2 * (rows[index][lever] - rows[lever][origin]))
+        return abs(rows[index][index] + rows[origin][origin] - 2 * rows[index][origin] + levered)
 
     def add_noise(self, index: int, lower_index: int, covariance: float) -> None:
         self._rows[index][lower_index] += covariance

@@ -43,15 +43,11 @@ class Sightings:
         if self._looks % _FAR_LOOK_EVERY == 0:
             x_mm, y_mm, _ = self._pose.now()
             near = self._field.post_near(x_mm, y_mm, _NEAR_MM)
-            matters = (
-                near and not near.taken and (not near.number_is_sure() or self._score.is_due(near.number))
-            )
-            self._near = [near] if near and matters else []
+            is_known = near and near.number_is_sure() and not self._score.is_due(near.number)
+            self._near = [near] if near and not (near.taken or is_known) else []
             if not is_hurried:
-                turn = eyes[self._looks % len(eyes)]
-                return [
-                    self._read(eye, self._field.posts, now_ms) for eye in eyes if eye.sightings or eye is turn
-                ]
+                turn, posts = eyes[self._looks % len(eyes)], self._field.posts
+                return [self._read(eye, posts, now_ms) for eye in eyes if eye.sightings or eye is turn]
         reads = []
         for eye in eyes:
             if eye.sightings and (self._near or self._is_news(eye)):
@@ -86,7 +82,8 @@ class Sightings:
                     sources = [each for each in sources if each[0] > _CLOSE_MM] or sources
                 sources = self._likeliest(sources, number, seen_rad) if len(sources) > 1 else sources
                 if len(sources) == 1:  # a number counts only once it is tied to one post
-                    yield from self._note_light(eye, sources[0], glimpse, seen_rad, now_ms)
+                    yield None
+                    self._note_light(eye, sources[0], glimpse, seen_rad, now_ms)
         for each in seen:
             distance_mm, _, side_deg, post = each
             if not post.taken and each not in lit and self._in_plain_view(each, seen):
@@ -106,12 +103,9 @@ class Sightings:
         best_rad = min([misfit_rad for misfit_rad, _ in misfits])
         return [each for misfit_rad, each in misfits if misfit_rad < best_rad + _CLEARLY_BETTER_RAD]
 
-    def _note_light(
-        self, eye: "Eye", source: "Seen", glimpse: "Glimpse", seen_rad: float, now_ms: int
-    ) -> "Work":
-        yield None
+    def _note_light(self, eye: "Eye", source: "Seen", light: "Glimpse", seen_rad: float, now_ms: int) -> None:
         distance_mm, bearing_rad, side_deg, post = source
-        number, _, seen_mm = glimpse
+        number, _, seen_mm = light
         is_on_post = abs(seen_rad - bearing_rad) * distance_mm < _ON_POST_MM
         close = distance_mm < _CLOSE_MM and is_on_post and seen_mm <= _AFAR_MM
         if number:

@@ -59,11 +59,6 @@ class Score:
     def note_search(self) -> None:
         self.searches += 1
 
-    def note_ghost(self) -> None:
-        """A trip has led to no post. Ghosts can keep coming, so a post that was read deserves a new try."""
-        for post in self._posts:
-            post.forgive_setback()
-
     def note_number(self, number: int, now_ms: int) -> None:
         """If a taken number still shines, it was never pressed, and nor was any that is due after it."""
         self.seen_ms[number] = now_ms
