@@ -207,6 +207,8 @@ class Robot:
         since_ms = max(self.now_ms - self.drive.contact_ms, self._taken_back_ms)
         self.pose.take_back(self.pose.snapshot_at(since_ms), self.steers_by_gyro())
         self._taken_back_ms = self.now_ms
+        if self.gyro and self.gyro.heading:
+            self.gyro.heading.note_contact()
 
     # The start.
 

@@ -170,6 +170,12 @@ class Heading:
         self.slipping = False
         self._slips = Streak()
 
+    def note_contact(self) -> None:
+        """The wheels may have slipped, so what was corrected lately is no proof of drift."""
+        self._drifts = Streak()
+        self._spells_deg = []
+        self._spell = self._glance
+
     def _look_for_drift(self, wheels_deg: float, snapshot: "Snapshot", now_ms: int) -> None:
         began_ms, twist_deg, before_deg, before = self._spell
         corrected_deg = self._twist_deg - twist_deg
