@@ -24,7 +24,7 @@ _GAP_MS = const(60)  # or a double letter would look like one
 class Hub(PybricksHub):
     longest_log_s = 300
     encoder_ms = 0
-    frame_ms = 24
+    frame_ms = hunt_frame_ms = 24
     gyro_step_cdeg = 1
 
     def __init__(self, settings: "type[Settings]"):

@@ -176,6 +176,9 @@ class PybricksHub:
         while not self.button():
             self.wait_tick()
 
+    def pack_heap(self, is_loading: bool) -> None:
+        pass  # all the code comes in one bundle
+
     def log_requested(self) -> bool:
         return read_input_byte() == _LOG_REQUEST
 

@@ -57,7 +57,7 @@ class Hub(Protocol):
     def brake(self) -> None:
         """Brakes the wheels. Never raises."""
     def pack_heap(self, is_loading: bool) -> None:
-        """On a hub with files: code is about to be loaded, or has been."""
+        """For a hub that is short of heap: code is about to be loaded, or has been."""
     def rest(self) -> bool:
         """Lets the gyro learn its bias, which may need every motor to coast. True once it has."""
     def stop(self) -> None:

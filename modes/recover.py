@@ -35,6 +35,7 @@ def recover(robot: "Robot", run: "Run") -> "Steps":
         for angle_deg in (-_LOOK_DEG, 2 * _LOOK_DEG, -_LOOK_DEG):
             if (yield from clearance.turn(angle_deg, scan_rate_deg_s(robot))) != "done":
                 break
+        run.mapper.note_look()
     run.note_recovery(outcome == "contact")
     if run.jams >= _MOST_JAMS:
         raise Fault("stuck: the wheels turn neither way")

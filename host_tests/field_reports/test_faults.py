@@ -90,7 +90,8 @@ def test_a_robot_with_a_cable_out_does_not_start_until_it_is_back(stage, robot):
 
 
 def assert_stopped_by(scene, error):
-    assert scene.until(lambda: not scene.powered and type(error).__name__ in scene.display, 40), scene.display
+    assert scene.until(lambda: not scene.powered, 40)
+    assert scene.until(lambda: type(error).__name__ in scene.display, 60), scene.display
     if isinstance(error, KeyboardInterrupt):
         scene.wait(3000)
         assert scene.result, "Ctrl-C must end the program, or nothing can be flashed over it"

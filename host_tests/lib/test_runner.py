@@ -44,7 +44,7 @@ def test_any_button_aborts_a_run_at_once(stage, robot, button):
     scene = stage(*FAR_APART, robot=robot).start()
     assert scene.until(lambda: scene.pose[0] > 300)
     scene.world.press(button)
-    assert scene.until(lambda: not scene.powered, 30)
+    assert scene.until(lambda: not scene.powered, scene.robot.hub.hunt_frame_ms + 6)
     scene.wait(2000)
     assert (scene.mode, scene.powered) == ("finished", False)
     assert scene.display.startswith("button taken []")
@@ -151,8 +151,8 @@ def test_a_mode_steps_once_a_frame(stage, robot):
 
     scene = stage(AHEAD, robot=robot).start()
     scene.run.program.modes["search_ahead"] = counting
-    scene.wait(402)
-    assert len(times_ms) > 12 and {b - a for a, b in pairwise(times_ms)} == {scene.robot.hub.frame_ms}
+    scene.wait(602)
+    assert len(times_ms) > 12 and {b - a for a, b in pairwise(times_ms)} == {scene.robot.hub.hunt_frame_ms}
 
 
 @pytest.mark.parametrize(("pauses", "stops"), [(3, False), (12, False), (40, True)])

@@ -191,17 +191,6 @@ def test_a_post_whose_light_fades_on_the_way_in_is_not_touched(stage):
     assert not scene.until(lambda: scene.touched, 2500)
 
 
-def test_light_that_the_seeker_says_is_far_off_is_not_read_as_the_near_posts(stage):
-    near = post(2, 1000, 0, 0)
-    scene = planning(stage, FIRST, near, pose=beside(near, 180, 380, 45))
-    known = scene.know(near)
-    scene.feed("ir", lambda _: [(None, None), (None, None), (90, 0), (None, None)])
-    scene.run.program.modes["choose"] = lambda *_: iter(lambda: None, 0)
-    scene.enter("choose")
-    scene.wait(2000)
-    assert known.number and not known.number_is_sure()
-
-
 def test_ghosts_that_keep_coming_do_not_put_off_a_due_post_for_ever(stage):
     scene = planning(stage, FIRST)
     due = scene.know(FIRST, read=True)

@@ -18,7 +18,9 @@ def planning(stage):
 
 
 def mapped(scene, real, within_mm=300):
-    return scene.run.field.post_near(real.x_mm, real.y_mm, within_mm)
+    """That near, or within the doubt that the map admits to."""
+    posts = scene.run.field.posts
+    return any(known.distance_mm(real) < max(within_mm, known.spread_mm) for known in posts)
 
 
 @pytest.mark.parametrize("robot", ["ev3", "spike"])

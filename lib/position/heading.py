@@ -144,7 +144,9 @@ class Heading:
             self._drop("frozen", self._twist_deg - self._sound_twist_deg)
             return
         self._look_for_slip(wheels_deg, snapshot, now_ms)
-        if now_ms - self._spell[0] >= _SPELL_MS and not self.fault:
+        if self.slipping:
+            self.note_contact()
+        elif now_ms - self._spell[0] >= _SPELL_MS and not self.fault:
             self._look_for_drift(wheels_deg, snapshot, now_ms)
 
     def _look_for_slip(self, wheels_deg: float, snapshot: "Snapshot", now_ms: int) -> None:

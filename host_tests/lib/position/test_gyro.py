@@ -126,7 +126,7 @@ def test_tyres_that_slip_in_turn_after_turn_are_not_taken_for_a_gyro_that_drifts
     prime = load_robot("prime")
     aside_mm = prime.body.width_mm / 2 + 55
     lane = [{"x_mm": 0, "y_mm": way * aside_mm, "length_mm": 600, "width_mm": 100} for way in (-1, 1)]
-    bench = Bench(prime, LEVELS["ideal"].changed(grip_duty_pct=25), 1, table=Arena(box=lane))
+    bench = Bench(prime, LEVELS["standard"].changed(grip_duty_pct=25), 1, table=Arena(box=lane))
     assert {bench.rover.turn(90) for _ in range(15)} == {"contact"}
     assert bench.robot.gyro_fault() == ""
     assert bench.rover.heading_deg() == pytest.approx(bench.pose()[2], abs=2)

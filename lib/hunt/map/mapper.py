@@ -142,8 +142,12 @@ class Mapper:
         """The front sonar has crossed where this post should be, from close by, and heard nothing there."""
         if self.front.heard_ms or post.trust < _SURELY_THERE:
             self._jobs.append(self._drop(post))
-            return
-        self._vain_looks += 1
+        else:
+            self.note_look()
+
+    def note_look(self) -> None:
+        """The front sonar has crossed something that is surely there."""
+        self._vain_looks += not self.front.heard_ms
         if self._vain_looks >= _DEAF_AFTER:
             raise Fault(self.front.sonar.device.name + " hears nothing")
 

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from lib.position.pose import Pose
     from lib.senses.infrared import Eye, Infrared
 
-    Glimpse = tuple[int, int, int]  # number, bearing_deg and distance_mm
     Seen = tuple[float, float, float, Post]  # distance_mm, bearing_rad, the side_deg that shows, and the post
 
 _CLOSE_MM = const(420)  # a post this near hides most of what is behind it
@@ -25,7 +24,6 @@ _CLEARLY_BETTER_RAD = 0.25
 _MOST_DOUBT_RAD = 0.25  # of a post's bearing, for its darkness to count
 _VIEW_MARGIN_RAD = 0.05
 _DISTANCE_FACTOR = 2.2  # the seeker's distance is a rough guide: it can be out by this factor
-_AFAR_MM = _DISTANCE_FACTOR * _CLOSE_MM
 
 
 class Sightings:
@@ -78,12 +76,10 @@ class Sightings:
             lit += sources
             if glimpse in sightings:
                 self._score.note_number(number, now_ms)
-                if seen_mm > _AFAR_MM:  # it shines past the post at hand
-                    sources = [each for each in sources if each[0] > _CLOSE_MM] or sources
                 sources = self._likeliest(sources, number, seen_rad) if len(sources) > 1 else sources
                 if len(sources) == 1:  # a number counts only once it is tied to one post
                     yield None
-                    self._note_light(eye, sources[0], glimpse, seen_rad, now_ms)
+                    self._note_light(eye, sources[0], number, seen_rad, now_ms)
         for each in seen:
             distance_mm, _, side_deg, post = each
             if not post.taken and each not in lit and self._in_plain_view(each, seen):
@@ -103,11 +99,9 @@ class Sightings:
         best_rad = min([misfit_rad for misfit_rad, _ in misfits])
         return [each for misfit_rad, each in misfits if misfit_rad < best_rad + _CLEARLY_BETTER_RAD]
 
-    def _note_light(self, eye: "Eye", source: "Seen", light: "Glimpse", seen_rad: float, now_ms: int) -> None:
+    def _note_light(self, eye: "Eye", source: "Seen", number: int, seen_rad: float, now_ms: int) -> None:
         distance_mm, bearing_rad, side_deg, post = source
-        number, _, seen_mm = light
-        is_on_post = abs(seen_rad - bearing_rad) * distance_mm < _ON_POST_MM
-        close = distance_mm < _CLOSE_MM and is_on_post and seen_mm <= _AFAR_MM
+        close = distance_mm < _CLOSE_MM and abs(seen_rad - bearing_rad) * distance_mm < _ON_POST_MM
         if number:
             if not self._may_have(post, number, close):
                 return
