@@ -53,17 +53,34 @@ def test_a_ghost_is_dropped_and_no_sonar_is_blamed_for_it(stage):
         assert scene.play("inspect", within_ms=12_000) == "lost"
 
 
-def test_light_that_fades_at_the_edge_of_its_beam_is_not_taken_for_a_press(stage):
+def pressing_in_vain(stage, shows):
+    """The switch is missed, and the light is seen only while `shows(scene, distance_mm)`."""
     real = post(1, 2700, 0, 180)
     scene = stage(real, post(2, 600, -1200)).start(beside(real, 180, 300))
     scene.aim_at(real, read=True)
     scene.judge._press = lambda *_: None
-    scene.feed(
-        "ir",
-        lambda light: light if scene.distance_to(real) > 270 or not scene.touched else [(None, None)] * 4,
-    )
+    scene.feed("ir", lambda light: light if shows(scene, scene.distance_to(real)) else [(None, None)] * 4)
     scene.enter("capture")
+    return scene
+
+
+@pytest.mark.parametrize("jolts", [0, 1], ids=["backing freely", "jolted on the way back"])
+def test_light_that_fades_at_the_edge_of_its_beam_is_not_taken_for_a_press(stage, jolts):
+    scene = pressing_in_vain(stage, lambda scene, distance_mm: distance_mm > 270 or not scene.touched)
+    in_contact, left = scene.robot.in_contact, [True] * jolts
+    scene.robot.in_contact = lambda: (
+        in_contact() or bool(left and scene.robot.drive.asked_mm_s < 0 < left.pop())
+    )
     assert not scene.until(lambda: scene.run.score.taken, 3000)
+    assert scene.touched and not left
+
+
+def test_light_that_faded_before_the_touch_is_looked_for_to_each_side(stage):
+    def shows(scene, distance_mm):
+        return scene.pose[2] < 352 if scene.touched else distance_mm > 75 + scene.robot.settings.nose_mm + 50
+
+    scene = pressing_in_vain(stage, shows)
+    assert not scene.until(lambda: scene.run.score.taken, 4000)
     assert scene.touched
 
 

@@ -29,6 +29,7 @@ _HOLD_MM = const(45)  # the gap at which the robot waits, until it is sure of th
 _READ_MM = const(140)  # the gap from which light ahead can only be this post's
 _BACK_MM = const(115)
 _AHEAD_DEG = const(18)
+_SWING_DEG = const(10)
 _SURE_LOOKS = const(3)
 _FADED_MS = const(250)
 _WAITING_MM_S = const(100)
@@ -78,10 +79,14 @@ def press(robot: "Robot", run: "Run", post: "Post") -> "Steps":
         robot.drive.brake()
         run.mapper.note_touch(post)
         # On the very edge of its beam, light fades with no press. So look from wherever it was seen: on the
-        # way back, and first from here if it showed only at the last.
+        # way back, first from here if it showed only at the last, and to each side if it faded early.
         is_lit = run_in.lit_from_mm < _READ_MM / 2 and (yield from confirm_dark(robot, number)) != "dark"
         back_mm = run_in.way_back_mm(max(_BACK_MM, run_in.read_at_mm))
-        if (yield from confirm_dark(robot, number, back_mm)) != "dark" or is_lit:
+        is_lit = (yield from confirm_dark(robot, number, back_mm)) != "dark" or is_lit
+        for swing_deg in (_SWING_DEG, -2 * _SWING_DEG) if run_in.read_at_mm > _HOLD_MM else ():
+            yield from run.clearance.turn(swing_deg)
+            is_lit = is_lit or (yield from confirm_dark(robot, number)) != "dark"
+        if is_lit:
             post.note_miss(run_in.heading_deg + 180)
             outcome = "still_lit"
         else:
