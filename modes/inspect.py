@@ -42,8 +42,8 @@ def inspect(robot: "Robot", run: "Run") -> "Steps":
         abeam_deg = wrap_deg(toward_deg - pilot.heading_deg)
         if post.is_read():
             # Leaving a post on a misreading costs a search, so from close by, that waits for a sure one.
-            is_settled = post.number_is_sure() and not post.doubted if is_on_orbit else not post.doubted
-            if is_settled or run.score.is_due(post.number) or circled_deg > _LAP_DEG:
+            is_settled = post.number_is_sure() or not is_on_orbit or run.score.is_due(post.number)
+            if circled_deg > _LAP_DEG or (is_settled and not post.doubted):
                 return "read"
         if is_on_orbit:
             if last_deg is not None and abs(abeam_deg - 90) < _ABEAM_DEG:

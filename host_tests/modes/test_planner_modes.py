@@ -81,6 +81,13 @@ def test_inspect_leaves_a_post_that_is_dark_all_round(planning):
     assert (scene.touched, scene.run.score.taken) == (set(), [])
 
 
+def test_inspect_goes_all_round_a_post_whose_light_was_missing_at_the_switch(planning):
+    scene = planning(real := post(1, 1100, 0, 180), ELSEWHERE)
+    scene.aim_at(real, read=True).doubt_light()
+    assert scene.ending("inspect") == ("read", "choose")
+    assert scene.pose[2] > 270
+
+
 def test_inspect_breaks_off_for_the_post_that_is_due(planning):
     scene = planning(due := post(1, 1200, 900, -135), other := post(2, 3200, 0, 0))
     scene.aim_at(other)

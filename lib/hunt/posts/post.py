@@ -119,7 +119,7 @@ class Post(Spot):
 
     def doubt_light(self) -> None:
         """Keeps the number, but only until another is seen."""
-        self.votes = 1
+        self.votes, self.doubted = 1, True
         self.forget_light()
 
     def forget_light(self) -> None:
