@@ -216,3 +216,33 @@ def test_ghosts_that_keep_coming_do_not_put_off_a_due_post_for_ever(stage):
     scene.run.field.remove_post(scene.run.choose_target())
     scene.run.aim_at(None)
     assert scene.run.choose_target() is due
+
+
+def test_a_take_gives_a_post_that_was_put_off_another_turn(stage):
+    scene = planning(stage, FIRST, second := post(2, 900, 900))
+    put_off = scene.know(second, read=True)
+    put_off.note_setback(), put_off.note_setback(), put_off.note_setback()
+    scene.count_as_taken(scene.know(FIRST, read=True))
+    assert scene.run.choose_target() is put_off
+
+
+@pytest.mark.parametrize("is_doubted", [False, True])
+def test_light_from_behind_a_near_post_teaches_no_bearing_and_fools_it_only_once(stage, is_doubted):
+    near = post(2, 1000, 0, 0)
+    scene = planning(stage, FIRST, near, pose=beside(near, 180, 300, 85))
+    known = scene.know(near)
+    known.forget_number(is_doubted)
+    scene.feed("ir", lambda _: [(None, None), (None, None), (90, 36), (None, None)])
+    scene.run.program.modes["choose"] = lambda *_: iter(lambda: None, 0)
+    scene.enter("choose")
+    scene.wait(2000)
+    assert (known.number, scene.robot.ir.eyes[0].glimpses) == (0 if is_doubted else 3, [(3, 81, 1800)])
+
+
+def test_a_post_that_was_touched_well_off_its_line_is_looked_at_from_each_side(stage):
+    scene = pressing_in_vain(stage, lambda scene, _: scene.pose[2] < 352 or not scene.touched)
+    assert scene.until(lambda: scene.pose[0] > 2450, 3000)
+    scene.run.target.find_facing = lambda *_: iter(())
+    scene.run.target.facing_deg = 140
+    assert not scene.until(lambda: scene.run.score.taken, 2500)
+    assert scene.touched

@@ -79,11 +79,11 @@ def press(robot: "Robot", run: "Run", post: "Post") -> "Steps":
         robot.drive.brake()
         run.mapper.note_touch(post)
         # On the very edge of its beam, light fades with no press. So look from wherever it was seen: on the
-        # way back, first from here if it showed only at the last, and to each side if it faded early.
+        # way back, first from here if it showed only at the last, and to each side if in doubt.
         is_lit = run_in.lit_from_mm < _READ_MM / 2 and (yield from confirm_dark(robot, number)) != "dark"
         back_mm = run_in.way_back_mm(max(_BACK_MM, run_in.read_at_mm))
         is_lit = (yield from confirm_dark(robot, number, back_mm)) != "dark" or is_lit
-        for swing_deg in (_SWING_DEG, -2 * _SWING_DEG) if run_in.read_at_mm > _HOLD_MM else ():
+        for swing_deg in (_SWING_DEG, -2 * _SWING_DEG) if run_in.may_be_on_edge() else ():
             yield from run.clearance.turn(swing_deg)
             is_lit = is_lit or (yield from confirm_dark(robot, number)) != "dark"
         if is_lit:
@@ -115,6 +115,9 @@ class _RunIn(Toucher):
         came_mm = min(self.robot.pose.distance_mm() - self._began_mm, wanted_mm)
         return max(came_mm, -self.run.clearance.free_mm(-wanted_mm), 0)
 
+    def may_be_on_edge(self) -> bool:
+        return self.read_at_mm > _HOLD_MM or self._is_off_line
+
     def decide(self) -> "str | None":
         post = self.post
         has_touched = self.has_touched()
@@ -130,7 +133,8 @@ class _RunIn(Toucher):
             return "unsure"
         self._look()
         off_line_deg = 180 if post.facing_deg is None else wrap_deg(self.toward_deg + 180 - post.facing_deg)
-        if not self._right and abs(off_line_deg) > _OFF_LINE_DEG and self.gap_mm > _HOLD_MM:
+        self._is_off_line = abs(off_line_deg) > _OFF_LINE_DEG
+        if self._is_off_line and not self._right and self.gap_mm > _HOLD_MM:
             return "off_line"
         speed_mm_s: float = FULL_SPEED
         is_askew = self.off_deg > _AHEAD_DEG and self.gap_mm > _HOLD_MM

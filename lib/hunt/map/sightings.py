@@ -108,7 +108,7 @@ class Sightings:
             post.vote(number, close)
         if (number == post.number) if number else close:
             post.note_light(side_deg, close, now_ms)
-            if post.is_fixed:
+            if post.is_fixed and distance_mm > _CLOSE_MM:  # any nearer, the light may be that of one behind
                 eye.learn_bearing(seen_rad, bearing_rad)
 
     def _may_have(self, post: "Post", number: int, close: bool) -> bool:
@@ -140,7 +140,7 @@ def _may_shine(each: "Seen", number: int, seen_rad: float, doubt_rad: float, see
     distance_mm, bearing_rad, _, post = each
     if post.taken or abs(bearing_rad - seen_rad) > doubt_rad + 2 * post.spread_mm / distance_mm:
         return False
-    if distance_mm < _CLOSE_MM:  # here the seeker's distance means nothing
+    if distance_mm < _CLOSE_MM and not post.doubted:  # the seeker's distance is then only a last resort
         return True
     if number and number != post.number and post.number_is_sure():
         return False

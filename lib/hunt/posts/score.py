@@ -55,6 +55,8 @@ class Score:
         post.set_taken(True, number)
         self.taken.append(number)
         self._shining[number] = 0
+        for each in self._posts:  # one light fewer may well mend what went wrong at another
+            each.forgive_setback()
 
     def note_search(self) -> None:
         self.searches += 1
