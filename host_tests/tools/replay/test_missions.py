@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from posthunt.replay.blocks import find_blocks
 from posthunt.replay.page import replay_page
 from posthunt.replay.plots import find_plots
 from posthunt.replay.verdict import judge
@@ -102,6 +103,12 @@ SPOILT = {
         "heavy",
     ),
     "short arm": (f"{BY_STEPS}; arm.run_to(40)", LEVER, "8", "did not move the arm far enough for lever"),
+    "at the lever once, but not when it counts": (
+        "robot.reset(140, 300); robot.go_to(440, 500); robot.go_to(440, 160); robot.square_on_wall(); "
+        "robot.correct(y_mm=70, heading_deg=90); robot.go_to(440, 500, backward=True); arm.run_to(90)",
+        *(LEVER, "9", "wrong place"),
+    ),
+    "no move": ("robot.straight", "", "", "never moved"),
     "drives past": (f"{BY_STEPS}; arm.run_to(90)".replace("200", "260"), LEVER, "7", "60 mm too long"),
     "passes by": (
         BY_STEPS,
@@ -126,6 +133,7 @@ def test_the_one_cause_is_named_with_its_line(play, calls, table, line, words):
     [
         (BY_STEPS, BOX, "", "obstacle", "5"),
         (BY_STEPS, "", "wheel_error_pct = 12", "turns", ""),
+        ("robot.straight(9000); robot.turn(90)", "time_limit_s = 20", "", "obstacle", "5"),
         (
             "robot.straight(-90); robot.straight(340); robot.turn(90); robot.straight(260)",
             "",
@@ -134,7 +142,7 @@ def test_the_one_cause_is_named_with_its_line(play, calls, table, line, words):
             "8",
         ),
     ],
-    ids=["obstacle", "wheels", "after a ram that was meant"],
+    ids=["obstacle", "wheels", "a ram far too long", "after a ram that was meant"],
 )
 def test_a_plain_pybricks_program_gets_the_same_verdict(play, calls, table, level, blames, line):
     play(calls, table, level, PYBRICKS, "sim table.toml --json --log run.phlog")
@@ -228,7 +236,7 @@ def example(posthunt, program):
 def test_the_crash_names_the_line_the_box_and_the_waypoint(posthunt):
     log = example(posthunt, (EXAMPLE / "mission.py").read_text().replace("(1150, 800)", "(1150, 560)"))
     cause, *others = judge(log).troubles
-    assert cause.text.startswith("Line 13, go_to(2220, 250), hit box[1]") and "way to x 1" in cause.text
+    assert cause.text.startswith("Line 13, go_to(2220, 250), hit box[1]") and "x 1150, y 560" in cause.text
     assert {trouble.role for trouble in others} == {"follows"}
     assert "[1150,560]" in replay_page(log, "")
 
@@ -242,3 +250,31 @@ def test_the_near_miss_blames_the_start_and_gives_the_cure(posthunt):
         None,
         "Square on a wall or a line before line 13.",
     )
+
+
+def test_a_mission_that_is_left_off_the_menu_is_missed(posthunt):
+    Path("table.toml").write_text(LAUNCHES.replace("x_mm = 140, y_mm = 700", "x_mm = 140, y_mm = 200"))
+    program = MENU.format("pass", "north", "north")
+    printed = posthunt("sim table.toml --robot prime --level ideal --program mine.py", mine=program).stdout
+    assert "The launch south played the mission for north." in printed
+
+
+def test_a_motor_that_runs_backward_is_not_blamed_on_the_tyres(play):
+    head = PYBRICKS.replace(", Direction.COUNTERCLOCKWISE", "")
+    play(BY_STEPS, head=head, command="sim table.toml --json --log run.phlog")
+    assert "Check each motor's direction" in causes()[0].text
+
+
+def test_an_error_in_a_helper_names_the_line_that_called_it(posthunt):
+    Path("helper.py").write_text("def share(mm):\n    return mm / 0\n")
+    printed = posthunt("sim --empty --program mine.py", mine="from helper import share\n\nshare(3)\n").stdout
+    assert "helper.py:2: ZeroDivisionError: division by zero (called from mine.py:3)" in printed
+
+
+def test_a_move_that_ended_badly_is_marked_though_the_run_is_clean(play):
+    calls = "robot.reset(140, 300); robot.go_to(900, 300); robot.straight(-100); robot.go_to(200, 500); "
+    play(calls + "robot.go_to(440, 500)", BOX, command="sim table.toml --json --log run.phlog")
+    log = read_log(Path("run.phlog"))
+    assert [block.label for block in find_blocks(log, judge(log).troubles) if block.failed] == [
+        "6: go_to(900, 300)"
+    ]

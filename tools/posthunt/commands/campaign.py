@@ -149,7 +149,9 @@ def _troubles_in_words(title: str, troubles: list[dict[str, Any]]) -> list[str]:
     for trouble in troubles[:_TROUBLES_SHOWN]:
         who = ", ".join(filter(None, [line_in_words(trouble["line"]), trouble["call"]]))
         what = f"{who}: {trouble['what']}" if who else trouble["what"]
-        lines.append(f"{len(trouble['seeds']):4} × {what}: {playing.some_seeds(trouble['seeds'])}")
+        lines.append(
+            f"{len(trouble['seeds']):4} × {what.rstrip('.')}: {playing.some_seeds(trouble['seeds'])}"
+        )
     if rarer := len(troubles[_TROUBLES_SHOWN:]):
         lines.append(f"     and {rarer} rarer, which --json lists")
     return lines

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from posthunt.replay.mishaps import is_cut_short
 from posthunt.replay.route import Place, Route
 from posthunt.replay.troubles import Trouble
 from posthunt.replay.words import outcome_in_words, pose_in_words
@@ -47,7 +48,7 @@ def _modes(log: RunLog) -> list[Block]:
 
 def _moves(log: RunLog, troubles: Sequence[Trouble]) -> list[Block]:
     route = Route(log)
-    failed = {trouble.move for trouble in troubles if trouble.role != "note"}
+    failed = {trouble.move for trouble in troubles if trouble.role == "cause"}
     return [
         Block(
             move.time_s,
@@ -55,7 +56,7 @@ def _moves(log: RunLog, troubles: Sequence[Trouble]) -> list[Block]:
             move.name(),
             f"{move.line}: {move.call}" if move.line else move.call,
             _story(log, move),
-            move in failed,
+            move in failed or is_cut_short(log, move),
             move.last_sample % len(log.samples),
             route.places(move),
             route.asked(move),

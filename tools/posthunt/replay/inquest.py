@@ -16,6 +16,8 @@ from posthunt.runlog.model import Move, Truth
 
 _TRIED_MM = 250  # a task that was missed by more may simply not have been come to
 _ASTRAY_MM = 15  # enough for a floor sensor to miss its line
+_PAST_WEAR_MM = 400  # no worn tyre explains so much on a table
+_SPUN_DEG = 90  # further round, the shares of a gap no longer add up
 _ENDLESS_S = 10  # on one line, by the time limit
 _CURES = {
     "obstacle": "Steer round it, or stop sooner.",
@@ -120,7 +122,9 @@ class Inquest:
         log = self._log
         for mishap in self._mishaps:
             time_s, move = mishap.trouble.time_s, mishap.trouble.move
-            is_crash = mishap.cuts_short and not mishap.is_meant and move and drives(move)
+            is_crash = (
+                mishap.cuts_short and move and drives(move) and (move == miss.stop or not mishap.is_meant)
+            )
             recovered = any(task.met and time_s < task.time_s < miss.time_s for task in self._truth.tasks)
             if is_crash and not recovered and log.launch_at(time_s) == log.launch_at(miss.time_s):
                 return mishap
@@ -158,9 +162,10 @@ class Inquest:
         whole = self._drift.whole(index)
         if miss and abs(whole.mm) > miss.goal.within_mm / 2:
             whole = whole._replace(deg=0)
-        (kind, move, mishap), gap = max(
-            self._drift.books[index].items(), key=lambda entry: entry[1].along(whole)
-        )
+        books = self._drift.books[index]
+        largest = max(books.values(), key=lambda gap: gap.size_mm())
+        whole = largest if abs(largest.deg) > _SPUN_DEG else whole
+        (kind, move, mishap), gap = max(books.items(), key=lambda entry: entry[1].along(whole))
         if mishap:
             return self._of_mishap(mishap)
         off = f"{abs(gap.mm):.0f} mm" if abs(gap.mm) > MM_PER_DEG * abs(gap.deg) else f"{abs(gap.deg):.1f}°"
@@ -170,6 +175,10 @@ class Inquest:
                 Trouble(log.move_end_s(move) if move else time_s, text, "number", move, WRONG_NUMBER)
             )
         what, cure = _DRIFTS[kind], _CURES[kind]
+        if kind in ("wheels", "turns") and gap.size_mm() > _PAST_WEAR_MM:
+            cure = (
+                "Check each motor's direction, the wheels and the tread, in the program and the robot file."
+            )
         name, launched_s, _, mark, stood = log.launches[log.launch_at(time_s)]
         if kind == "askew" and mark and stood:
             what = f"was set down {abs(stood.heading_deg - mark.heading_deg):.1f}° askew"

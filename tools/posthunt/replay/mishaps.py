@@ -1,6 +1,7 @@
 """What a mission's log states outright: each move that ended otherwise than asked, each touch, and a belief
 far from the truth. Whether any of it did harm is for mission.py to say."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from posthunt.runlog.model import Move, RunLog, Truth
 
 _FAR_MM, _FAR_DEG = 50, 10
 _STUCK_S = 3
+_LONGEST_RAM_MM = 1000  # that a team would drive on against a wall, to be sure of it
 _JUST_S = 1  # between a touch and what comes of it
 _STRAIGHT_DEG = 5  # in one sample
 _SQUARE_ON = 0.87  # the cosine of 30°
@@ -40,7 +42,7 @@ def find_mishaps(route: Route) -> list[Mishap]:
     found = list(_touches(route, log.truth)) if log.truth else []
     told = {mishap.trouble.move for mishap in found if mishap.cuts_short}
     for move in log.moves:
-        if _is_cut_short(log, move) and move not in told:
+        if is_cut_short(log, move) and move not in told:
             gist = _setback(log, move)
             time_s = log.move_end_s(move) if move.outcome else move.time_s + _STUCK_S
             trouble = Trouble(time_s, f"{move_in_words(move)} {gist}.", move=move, gist=gist)
@@ -58,7 +60,7 @@ def _setback(log: RunLog, move: Move) -> str:
     return f"was stopped by {held[0]}" if held else _SETBACKS[move.outcome]
 
 
-def _is_cut_short(log: RunLog, move: Move) -> bool:
+def is_cut_short(log: RunLog, move: Move) -> bool:
     if move.outcome:
         return move.outcome in _SETBACKS and not (
             move.outcome == "stalled" and "until_stalled" in move.name()
@@ -99,26 +101,35 @@ def _touches(route: Route, truth: Truth) -> Iterator[Mishap]:
         key = route.driving_at(touch.time_s), touch.thing
         touches[key] = touches.get(key, touch)._replace(end_s=touch.end_s)
     for (move, _), touch in touches.items():
-        is_stopped = move and move.outcome in ("contact", "") and _is_cut_short(log, move)
+        is_stopped = move and move.outcome in ("contact", "") and is_cut_short(log, move)
         cuts_short = bool(move and is_stopped and touch.end_s > log.move_end_s(move) - _JUST_S)
         across = _across(log, truth, touch)
         is_meant = bool(across) or (touch.thing in delivered and not cuts_short)
         if move:
             is_meant |= _is_measured(log, move) or _meets_a_task(log, truth, move, touch)
             is_meant &= bool(move.outcome) or not cuts_short  # nobody means to get stuck
+            if across and _slipped_mm(route, move, touch) > _LONGEST_RAM_MM:
+                is_meant, cuts_short = False, cuts_short or not move.outcome
         gist = f"{'pushed on' if is_meant else 'hit'} {touch.thing}"
         text = (
             f"{move_in_words(move)} {gist} with its {touch.part.replace('parts[', 'fork or plough, parts[')}"
         )
         if move and move.via:
-            place = [*move.via, move.goal[:2]][route.leg_at(move, touch.time_s)]
-            text += f", on its way to {pose_in_words(place)}"
+            leg = route.leg_at(move, touch.time_s)
+            *passed, ahead = map(pose_in_words, [*move.via, move.goal[:2]][max(leg - 1, 0) : leg + 1])
+            text += f", between its waypoints {passed[0]} and" if passed else ", on its way to its waypoint"
+            text += f" {ahead}"
         if move and cuts_short:
             text += ", and stopped there" if move.outcome else ", and got stuck"
         elif move and not is_meant and move.outcome == "done" and route.falls_short_mm(move) > _FAR_MM / 2:
             text, cuts_short = f"{text}, and was knocked off its route", True
         trouble = Trouble(touch.time_s, f"{text}.", move=move, gist=gist, place=(touch.x_mm, touch.y_mm))
         yield Mishap(trouble, touch, cuts_short, is_meant, across)
+
+
+def _slipped_mm(route: Route, move: Move, touch: Touch) -> float:
+    """How far it believed that it went on, against a wall."""
+    return math.dist(route.path[route.log.index_at(touch.time_s)][:2], route.path[move.last_sample][:2])
 
 
 def _meets_a_task(log: RunLog, truth: Truth, move: Move, touch: Touch) -> bool:

@@ -75,7 +75,9 @@ class Misses:
 
     def _of_place(self, task: TaskResult, target: Target) -> Miss:
         log = self._log
-        ends = [(log.move_end_s(move), pose) for move, pose in self.ends.items()]
+        # It may cross a lever's place several times. The stop that counts is the one where it works the arm.
+        at_work = [m for m in self._before_an_arm() if target.motor and holds(target, self.ends[m])]
+        ends = [(log.move_end_s(move), self.ends[move]) for move in at_work or self.ends]
         passes = [each for each in self._passes(target) if not target.motor or self._may_work_an_arm(each[0])]
         time_s, meant = min(
             [(0, self._drift.meant[0]), *ends, *passes], key=lambda each: tolerances(target, each[1])
@@ -94,9 +96,14 @@ class Misses:
             default=None,
         )
         is_arms = bool(target.motor) and any(
-            holds(target, self._truth.poses[m.last_sample]) for m in log.moves
+            holds(target, self._truth.poses[m.last_sample]) for m in at_work or log.moves
         )
         return Miss(task.name, target, time_s, meant, stop, self.ends[stop] if stop else meant, is_arms)
+
+    def _before_an_arm(self) -> Iterator[Move]:
+        """The last drive before each move of an attachment."""
+        moves = [move for move in self._log.moves if drives(move) or move.is_attachments()]
+        return (move for move, then in pairwise(moves) if drives(move) and then.is_attachments())
 
     def _may_work_an_arm(self, time_s: float) -> bool:
         """As it drives on."""

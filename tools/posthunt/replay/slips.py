@@ -18,6 +18,7 @@ _ON_MARK_MM = 30
 _FACTORS = (-1, 10, 0.1)
 _MOST_NAMED = 2
 _JUST_AFTER_S = 0.001  # at a move's very beginning, the last one is still ending
+_ONE_EACH = "Give the menu one mission for each launch, in order."
 _STEP = re.compile(r"(straight|turn)\((-?\d+(?:\.\d+)?)[,)]")
 
 
@@ -28,7 +29,7 @@ def find_slip(route: Route, misses: Misses, miss: Miss) -> Trouble | None:
         return next(iter(found), None)
     mistyped = list(_mistyped(route, misses, miss))
     if not 0 < len(mistyped) <= _MOST_NAMED:
-        return None
+        return next(_not_played(route.log, misses), None)
     move, call = mistyped[0]
     if len(mistyped) == 1:
         text = f"{move_in_words(move)} leads away from {miss.name}. Did you mean {call}?"
@@ -50,8 +51,25 @@ def _wrong_launch(log: RunLog) -> Iterator[Trouble]:
             ]
             if fits and played not in fits:
                 gist = f"the launch {played.name} played the mission for {fits[0].name}"
-                text = f"{gist[0].upper()}{gist[1:]}. Give the menu one mission for each launch, in order."
-                yield Trouble(move.time_s, text, "launch", gist=gist)
+                yield _of_launch(move.time_s, gist, _ONE_EACH)
+
+
+def _not_played(log: RunLog, misses: Misses) -> Iterator[Trouble]:
+    """A launch that made no drive, or only those of an earlier one."""
+    played: list[list[tuple[str, str]]] = []
+    for index, launch in enumerate(log.launches):
+        calls = [(move.line, move.call) for move in misses.ends if log.launch_at(move.time_s) == index]
+        if not calls:
+            gist = "the robot never moved" + f" in {launch.name}" * (len(log.launches) > 1)
+            yield _of_launch(launch.time_s, gist, "Check that the mission is called, with its ().")
+        elif calls in played:
+            gist = f"the launch {launch.name} played the mission for {log.launches[played.index(calls)].name}"
+            yield _of_launch(launch.time_s, gist, _ONE_EACH)
+        played.append(calls)
+
+
+def _of_launch(time_s: float, gist: str, cure: str) -> Trouble:
+    return Trouble(time_s, f"{gist[0].upper()}{gist[1:]}. {cure}", "launch", gist=gist)
 
 
 def _wrong_origin(route: Route, miss: Miss) -> Iterator[Trouble]:

@@ -18,6 +18,7 @@ SETBACKS = {
     "caught": "It bumped into something that it did not expect",
     "timed_out": "It gave up waiting",
     "still_lit": "A post stayed lit after it was pressed",
+    "unsure": "It gave up a press, and had to read the post again",
     "lost": "It lost track of its post",
     "time_up": "Time ran out",
     "button": "A button stopped it",

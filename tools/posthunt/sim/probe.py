@@ -84,14 +84,18 @@ class Probe:
 
     def describe(self, error: BaseException) -> str:
         """The error in one line, with the line of the user's program that led to it."""
-        place = self.place_of(error)
-        return f"{place}{': ' if place else ''}{type(error).__name__}: {error}"
+        places = self._places_of(error)
+        text = ": ".join([*places[-1:], type(error).__name__, str(error)])
+        callers = [place for place in places if place.rpartition(":")[0] != places[-1].rpartition(":")[0]]
+        return f"{text} (called from {callers[-1]})" if callers else text
 
     def place_of(self, error: BaseException) -> str:
         """Such as "mission.py:12", or empty if it was not raised within a user's program."""
-        users_files = self._firmware.users_files
-        frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename in users_files]
-        return f"{frames[-1].filename}:{frames[-1].lineno}" if frames else ""
+        return next(reversed(self._places_of(error)), "")
+
+    def _places_of(self, error: BaseException) -> list[str]:
+        frames, users_files = traceback.extract_tb(error.__traceback__), self._firmware.users_files
+        return [f"{frame.filename}:{frame.lineno}" for frame in frames if frame.filename in users_files]
 
     def _watch_robot(self, robot_class: Any) -> None:
         self.is_plain = False

@@ -122,7 +122,7 @@ def _miss_in_words(task: Task, what: str, moment: Moment) -> str:
     off_mm, off_deg = place.miss(*moment.pose)
     offs, words = [], []
     if off_mm > place.within_mm:
-        offs.append(f"{off_mm:.0f} mm from its place, {max(off_mm - place.within_mm, 1):.0f} mm too far")
+        offs.append(f"{math.ceil(off_mm)} mm from its place, where {place.within_mm:g} would do")
     if place.within_deg and off_deg > place.within_deg:
         offs.append(f"{off_deg:.1f}° off its heading, where {place.within_deg:g}° would do")
     if offs:

@@ -7,7 +7,7 @@ from lib.rover import Rover
 def patch() -> None:
     """Drives onto the red patch, and backs home."""
     robot.reset(250, 300, 0)
-    robot.go_to(800, 300)
+    robot.go_to(800, 170)
     robot.go_to(250, 300, backward=True)
 
 

@@ -265,9 +265,10 @@ def motor_class(
             if brick.is_dry_run:
                 return tasks.result(0)
             if speed and not servo.can_stall(speed):
+                port = servo.socket.name
                 raise RuntimeError(
-                    f"the motor on port {servo.socket.name} would never stall, since it has no end stop that "
-                    f'way. Give the table file a [[motor]] with name = "{servo.part}", least_deg and most_deg'
+                    f"the motor on port {port} would never stall, since it has no end stop that way. "
+                    f'Give a table file that has a [[motor]] with name = "{port}", least_deg and most_deg'
                 )
             controller.run_for(servo.take_over(), FOREVER_S, servo.tuning.to_motor(speed), Stop.NONE)
             controller.then, controller.until_stalled = then, True
