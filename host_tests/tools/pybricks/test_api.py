@@ -116,7 +116,7 @@ def test_an_arm_is_held_against_its_weight_and_falls_when_it_coasts(play, save):
 
 def test_an_arm_with_no_end_stop_is_not_run_for_ever(play):
     fault = play("Motor(Port.C).run_until_stalled(200)").fault
-    assert fault.startswith("main.py:5: RuntimeError") and '[[motor]] with name = "c"' in fault
+    assert fault.startswith("main.py:5: RuntimeError") and '[[motor]] with name = "C"' in fault
 
 
 def test_the_centre_button_stops_a_program_that_has_not_chosen_another(play):

@@ -84,7 +84,7 @@ def test_a_good_run_has_no_trouble(log, headline):
             (8, "It ran onto the line, in capture."),
         ),
         (
-            run("button", end_s=300, counted=(2,), order=(2, 1), through=[(40, "orbit", "unsure")]),
+            run("button", end_s=300, counted=(2,), order=(2, 1), through=[(40, "orbit", "contact")]),
             "A button stopped it at 300.0 s. Took 1 of 2 posts.",
             (70, "No post for 60 s, and none later in the log. It was mostly in orbit."),
         ),

@@ -64,7 +64,7 @@ class Clearance:
             step = min(max(spare_mm, _STEP_MM) / swept_mm, 1 - share)  # nothing can be met within the spare
             chord_deg = heading_deg + (share + step / 2) * turn_deg
             x_mm, y_mm = point_from(x_mm, y_mm, chord_deg, step * forward_mm)
-            before_mm = min(spare_mm - 0.1, 0)  # going along a post is no nearer, whatever the rounding
+            before_mm = min(spare_mm - (0 if turn_deg else 0.1), 0)  # straight along a post is no nearer
             spare_mm = self._spare_mm(near, x_mm, y_mm, heading_deg + (share + step) * turn_deg)
             if spare_mm < before_mm:
                 return share
