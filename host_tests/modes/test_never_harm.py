@@ -75,6 +75,12 @@ def test_light_that_fades_at_the_edge_of_its_beam_is_not_taken_for_a_press(stage
     assert scene.touched and not left
 
 
+def test_light_that_lingers_at_the_touch_is_watched_from_there(stage):
+    scene = pressing_in_vain(stage, lambda scene, distance_mm: distance_mm < 170 or not scene.touched)
+    assert not scene.until(lambda: scene.run.score.taken, 3000)
+    assert scene.touched
+
+
 def test_light_that_faded_before_the_touch_is_looked_for_to_each_side(stage):
     def shows(scene, distance_mm):
         return scene.pose[2] < 352 if scene.touched else distance_mm > 75 + scene.robot.settings.nose_mm + 50

@@ -81,9 +81,10 @@ def test_inspect_leaves_a_post_that_is_dark_all_round(planning):
     assert (scene.touched, scene.run.score.taken) == (set(), [])
 
 
-def test_inspect_goes_all_round_a_post_whose_light_was_missing_at_the_switch(planning):
+def test_inspect_goes_all_round_a_post_whose_light_was_twice_missing_at_the_switch(planning):
     scene = planning(real := post(1, 1100, 0, 180), ELSEWHERE)
-    scene.aim_at(real, read=True).doubt_light()
+    target = scene.aim_at(real, read=True)
+    target.doubt_light(), target.doubt_light()
     assert scene.ending("inspect") == ("read", "choose")
     assert scene.pose[2] > 270
 

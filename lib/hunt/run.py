@@ -56,7 +56,7 @@ class Run(Notes):
         if self._robot.now_ms < self._check_place_ms:
             return
         self._check_place_ms = self._robot.now_ms + _CHECK_PLACE_MS
-        if self._robot.front_sonar.slow_changes > 1:
+        if self._robot.front_sonar.slow_changes > 2:
             raise Fault(self._robot.front_sonar.device.name + " is too slow")
         x_mm, y_mm, _ = self._robot.pose.now()
         outside_mm = -self.field.inset_mm(x_mm, y_mm) - _OUTSIDE_MM

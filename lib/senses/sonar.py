@@ -97,7 +97,9 @@ class Sonar:
             self.may_hold = False
         if abs(waited_ms - self._waited_ms) < REFRESH_MS:  # false echoes seldom come so evenly
             self.is_quick = self.is_quick or waited_ms + self._waited_ms < _TOO_SLOW_MS
-            if not self.is_quick and self._driven_mm(self._pose.snapshot) > 2 * _MUST_CHANGE_MM:
+            if self.is_quick:
+                self.slow_changes = 0
+            elif self._driven_mm(self._pose.snapshot) > 2 * _MUST_CHANGE_MM:
                 self.slow_changes += 1
         self._waited_ms = waited_ms
         # Repeats only ever lengthen a run of changes, so the fastest run shows the refresh.

@@ -56,6 +56,12 @@ def test_a_sonar_that_is_too_slow_for_a_map_is_found_out(refresh_ms, is_too_slow
     assert (last.slow_changes > 1) == is_too_slow
 
 
+def test_a_sonar_that_proves_quick_is_forgiven_its_slow_changes():
+    held_mm = [mm for mm in (560, 690, 550, 640, 580) for _ in range(5)]
+    heard = listen([*held_mm, *range(1900, 1800, -10)], speed_mm_s=200)
+    assert heard[len(held_mm) - 1].slow_changes and not heard[-1].slow_changes
+
+
 def test_repeats_among_the_changes_do_not_lengthen_the_refresh():
     repeating = [mm for mm in range(900, 880, -1) for _ in range(3)]
     assert listen([*range(1000, 980, -1), *repeating])[-1].refresh_ms == pytest.approx(50, abs=8)

@@ -31,6 +31,7 @@ _BACK_MM = const(115)
 _AHEAD_DEG = const(18)
 _SWING_DEG = const(10)
 _SURE_LOOKS = const(3)
+_LINGERS_MS = const(200)
 _FADED_MS = const(250)
 _WAITING_MM_S = const(100)
 _PATIENCE_MS = const(1000)
@@ -78,9 +79,13 @@ def press(robot: "Robot", run: "Run", post: "Post") -> "Steps":
     if outcome == "contact":
         robot.drive.brake()
         run.mapper.note_touch(post)
-        # On the very edge of its beam, light fades with no press. So look from wherever it was seen: on the
-        # way back, first from here if it showed only at the last, and to each side if in doubt.
-        is_lit = run_in.lit_from_mm < _READ_MM / 2 and (yield from confirm_dark(robot, number)) != "dark"
+        # On the very edge of its beam, light fades with no press. So look from wherever it was seen: from
+        # here if it lingers or showed only at the last, on the way back, and to each side if in doubt.
+        until_ms = robot.now_ms + _LINGERS_MS
+        while robot.ir.toward(0) and robot.now_ms < until_ms:
+            yield None
+        is_lit = robot.now_ms >= until_ms or run_in.lit_from_mm < _READ_MM / 2
+        is_lit = is_lit and (yield from confirm_dark(robot, number)) != "dark"
         back_mm = run_in.way_back_mm(max(_BACK_MM, run_in.read_at_mm))
         is_lit = (yield from confirm_dark(robot, number, back_mm)) != "dark" or is_lit
         for swing_deg in (_SWING_DEG, -2 * _SWING_DEG) if run_in.may_be_on_edge() else ():

@@ -55,6 +55,7 @@ class Post(Spot):
         self.sides = Sides()
         self.facing_is_stale = False
         self.doubted = False  # its number is being read again, on a whole lap
+        self._has_misled = False  # its light was once missing at the switch
         self.lit_ms = _LONG_AGO_MS  # when it was last seen lit, from close by
         self.dark_since_ms: "int | None" = None  # the start of the last lap on which it was dark all round
 
@@ -118,8 +119,8 @@ class Post(Spot):
         self.forget_light()
 
     def doubt_light(self) -> None:
-        """Keeps the number, but only until another is seen."""
-        self.votes, self.doubted = 1, True
+        """Keeps the number, but only until another is seen. The second time, that takes a whole lap."""
+        self.votes, self.doubted, self._has_misled = 1, self.doubted or self._has_misled, True
         self.forget_light()
 
     def forget_light(self) -> None:
