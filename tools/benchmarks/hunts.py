@@ -1,6 +1,6 @@
 """Plays each row of the hunt's table in docs/results.md, and lists every run that was not clean.
 
-python tools/benchmarks/hunts.py                   all of it, which takes about half an hour on two cores
+python tools/benchmarks/hunts.py                   all of it, which takes about 20 minutes on two cores
 python tools/benchmarks/hunts.py --share-pct 10    a tenth of the runs
 """
 
@@ -63,7 +63,7 @@ ROWS = (
 
 
 @click.command(help=__doc__.partition("\n")[0], context_settings={"show_default": True})
-@click.option("--first-seed", default=800_000)
+@click.option("--first-seed", default=900_000)
 @click.option("--share-pct", type=click.IntRange(1, 100), default=100, help="Of each row's runs.")
 @click.option("--row", "numbers", multiple=True, type=click.IntRange(1, len(ROWS)), help="Only these.")
 def main(first_seed: int, share_pct: int, numbers: tuple[int, ...]) -> None:
