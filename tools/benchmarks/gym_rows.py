@@ -1,4 +1,4 @@
-"""What each row of `gym` costs by itself, and at twice its range. Prints the table in docs/results.md.
+"""What each row of `gym` costs by itself, and at twice its range.
 
 python tools/benchmarks/gym_rows.py --runs 40 --first-seed 900000
 """
