@@ -140,7 +140,7 @@ def _may_shine(each: "Seen", number: int, seen_rad: float, doubt_rad: float, see
     distance_mm, bearing_rad, _, post = each
     if post.taken or abs(bearing_rad - seen_rad) > doubt_rad + 2 * post.spread_mm / distance_mm:
         return False
-    if distance_mm < _CLOSE_MM and not post.doubted:  # the seeker's distance is then only a last resort
+    if distance_mm < _CLOSE_MM and not post.doubted:  # this near, the seeker's distance is a last resort
         return True
     if number and number != post.number and post.number_is_sure():
         return False

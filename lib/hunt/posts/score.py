@@ -30,7 +30,7 @@ class Score:
         return len(self.taken) >= self.most_posts
 
     def is_due(self, number: int) -> bool:
-        if not number or number in self.taken or len(self.taken) >= self.most_posts:
+        if not number or number in self.taken or len(self.taken) >= self.most_posts:  # no call, for the stack
             return False
         return not self.order or self.order[len(self.taken)] == number
 

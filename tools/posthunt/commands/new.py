@@ -30,5 +30,7 @@ def command(folder: Path, robot: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         outputs.replace(path, text.encode())
         click.echo(f"Wrote {path}")
-    click.echo("\nNext:" + f"\n  cd {shlex.quote(str(folder))}" * (not folder.samefile(".")))
+    click.echo("\nNext:")
+    if not folder.samefile("."):
+        click.echo(f"  cd {shlex.quote(str(folder))}")
     click.echo("  posthunt sim table.toml --robot robot.toml --program main.py --watch")

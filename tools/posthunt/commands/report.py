@@ -28,11 +28,8 @@ def command(run_log: Path, out: Path | None, csv: Path | None, force: bool) -> N
     click.echo(printable(verdict.headline))
     if verdict.troubles:
         first = verdict.troubles[0]
-        click.echo(
-            printable(
-                f"{'On the way' if verdict.good else 'First trouble'}, at {first.time_s:.1f} s: {first.text}"
-            )
-        )
+        title = "On the way" if verdict.good else "First trouble"
+        click.echo(printable(f"{title}, at {first.time_s:.1f} s: {first.text}"))
     outputs.write(out, outputs.PAGE, replay_page(log, run_log.name))
     click.echo(f"Wrote {out}. Open it in a browser.")
     if csv:

@@ -26,6 +26,7 @@ _CURES = {
     "off its mark": "Start it against a wall or a jig.",
     "wheels": "Clean the tyres, and measure them with `posthunt tape`.",
     "turns": "Measure its wheels, tread and gyro with `posthunt tape`.",
+    "past wear": "Check each motor's direction, the wheels and the tread, in the program and the robot file.",
 }
 _DRIFTS = {
     "askew": "was set down askew",
@@ -176,9 +177,7 @@ class Inquest:
             )
         what, cure = _DRIFTS[kind], _CURES[kind]
         if kind in ("wheels", "turns") and gap.size_mm() > _PAST_WEAR_MM:
-            cure = (
-                "Check each motor's direction, the wheels and the tread, in the program and the robot file."
-            )
+            cure = _CURES["past wear"]
         name, launched_s, _, mark, stood = log.launches[log.launch_at(time_s)]
         if kind == "askew" and mark and stood:
             what = f"was set down {abs(stood.heading_deg - mark.heading_deg):.1f}° askew"

@@ -115,16 +115,20 @@ def _touches(route: Route, truth: Truth) -> Iterator[Mishap]:
             f"{move_in_words(move)} {gist} with its {touch.part.replace('parts[', 'fork or plough, parts[')}"
         )
         if move and move.via:
-            leg = route.leg_at(move, touch.time_s)
-            *passed, ahead = map(pose_in_words, [*move.via, move.goal[:2]][max(leg - 1, 0) : leg + 1])
-            text += f", between its waypoints {passed[0]} and" if passed else ", on its way to its waypoint"
-            text += f" {ahead}"
+            text += f", {_leg_in_words(move, route.leg_at(move, touch.time_s))}"
         if move and cuts_short:
             text += ", and stopped there" if move.outcome else ", and got stuck"
         elif move and not is_meant and move.outcome == "done" and route.falls_short_mm(move) > _FAR_MM / 2:
             text, cuts_short = f"{text}, and was knocked off its route", True
         trouble = Trouble(touch.time_s, f"{text}.", move=move, gist=gist, place=(touch.x_mm, touch.y_mm))
         yield Mishap(trouble, touch, cuts_short, is_meant, across)
+
+
+def _leg_in_words(move: Move, leg: int) -> str:
+    places = [pose_in_words(place) for place in (*move.via, move.goal[:2])]
+    if leg == 0:
+        return f"on its way to its waypoint {places[0]}"
+    return f"between its waypoints {places[leg - 1]} and {places[leg]}"
 
 
 def _slipped_mm(route: Route, move: Move, touch: Touch) -> float:

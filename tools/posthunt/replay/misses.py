@@ -76,7 +76,7 @@ class Misses:
     def _of_place(self, task: TaskResult, target: Target) -> Miss:
         log = self._log
         # It may cross a lever's place several times. The stop that counts is the one where it works the arm.
-        at_work = [m for m in self._before_an_arm() if target.motor and holds(target, self.ends[m])]
+        at_work = [m for m in self._before_an_arm() if holds(target, self.ends[m])] if target.motor else []
         ends = [(log.move_end_s(move), self.ends[move]) for move in at_work or self.ends]
         passes = [each for each in self._passes(target) if not target.motor or self._may_work_an_arm(each[0])]
         time_s, meant = min(

@@ -1,5 +1,5 @@
 """Finds the slips that throw a route far off: a wrong sign, a zero too many or too few, x and y swapped,
-a missing `reset`, and missions in another order than the table's launches."""
+a missing `reset`, and missions that are out of order, or were never played."""
 
 import math
 import re
