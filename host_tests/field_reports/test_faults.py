@@ -90,8 +90,10 @@ def test_a_robot_with_a_cable_out_does_not_start_until_it_is_back(stage, robot):
 
 
 def assert_stopped_by(scene, error):
+    frame_ends_ms = scene.world.now_ms + scene.robot.hub.hunt_frame_ms + 16
     assert scene.until(lambda: not scene.powered, 40)
-    assert scene.until(lambda: type(error).__name__ in scene.display, 60), scene.display
+    is_shown = scene.until(lambda: type(error).__name__ in scene.display, frame_ends_ms - scene.world.now_ms)
+    assert is_shown, scene.display
     if isinstance(error, KeyboardInterrupt):
         scene.wait(3000)
         assert scene.result, "Ctrl-C must end the program, or nothing can be flashed over it"

@@ -18,9 +18,11 @@ def planning(stage):
 
 
 def mapped(scene, real, within_mm=300):
-    """That near, or within the doubt that the map admits to."""
-    posts = scene.run.field.posts
-    return any(known.distance_mm(real) < max(within_mm, known.spread_mm) for known in posts)
+    """SPIKE's long frames give a rougher first guess, which need only lie within the doubt that it admits."""
+    field = scene.run.field
+    is_within_doubt = any(known.distance_mm(real) < known.spread_mm for known in field.posts)
+    is_spike = scene.simulation.spec.hub == "spike"
+    return field.post_near(real.x_mm, real.y_mm, within_mm) or (is_spike and is_within_doubt)
 
 
 @pytest.mark.parametrize("robot", ["ev3", "spike"])

@@ -25,7 +25,7 @@ def test_scan_in_place_spins_clockwise_and_the_robot_then_faces_the_post(stage, 
     assert scene.ending("scan_in_place") == ("noted", "face_post")
     assert scene.pose[2] > 300
     assert scene.ending() == ("done", "approach")
-    assert scene.bearing_to(real) == approx(0, abs=12)  # within the narrowest beam
+    assert scene.bearing_to(real) == approx(0, abs=9 if robot == "spike" else 8)  # its frames are longer
     assert math.dist(scene.pose[:2], AT_CENTRE[:2]) < 20
 
 

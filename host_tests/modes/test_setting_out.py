@@ -109,7 +109,9 @@ def test_a_post_found_in_the_new_lane_is_approached(stage, robot):
     scene = stage(post(1, 720, -60), post(2, 1800, 300), robot=robot).start()
     assert [scene.play() for _ in range(3)] == ["too_near", "done", "post_at_centre"]
     target = scene.run.target
-    assert math.dist((target.x_mm, target.y_mm), (1800, 300)) < max(200, target.spread_mm)
+    assert math.dist((target.x_mm, target.y_mm), (1800, 300)) < (
+        target.spread_mm if robot == "spike" else 200
+    )
 
 
 def test_sidestep_stops_short_of_a_post_in_its_way(stage):

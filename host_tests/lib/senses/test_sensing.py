@@ -53,7 +53,7 @@ def test_the_refresh_is_learnt_and_a_reading_is_dated_by_it(refresh_ms):
 @pytest.mark.parametrize(("refresh_ms", "is_too_slow"), [(50, False), (140, False), (200, True)])
 def test_a_sonar_that_is_too_slow_for_a_map_is_found_out(refresh_ms, is_too_slow):
     last = listen(list(range(1500, 1000, -40)), refresh_ms, speed_mm_s=200)[-1]
-    assert (last.slow_changes > 1) == is_too_slow
+    assert last.slow_changes > 2 if is_too_slow else last.slow_changes == 0
 
 
 def test_a_sonar_that_proves_quick_is_forgiven_its_slow_changes():

@@ -185,7 +185,7 @@ def test_each_launch_has_a_start_error_of_its_own():
             "straight(350)",
             "deliver",
             "5",
-            "crate was left (49|50|51) mm from its place, where 30 would do",
+            "crate was left (50|51) mm from its place, where 30 would do",
         ),
         ("straight(300)", "straight(90)", "deliver", "5", "crate was never moved, and lies 200 mm from"),
         ("run_to(70)", "run_to(45)", "lever", "8", "motor E was 1.° from passing 60°"),
