@@ -63,7 +63,6 @@ class Menu:
 
 
 def next_press(robot: "Robot") -> "Steps":
-    yield None
     while not robot.buttons.pressed:
         yield None
-    return robot.buttons.pressed
+    return robot.buttons.take_press()

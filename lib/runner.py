@@ -97,7 +97,7 @@ class Runner:
         self._recent_ms += robot.dt_ms - self._recent_ms // _FRAMES_AVERAGED
         if self._recent_ms > _FRAMES_AVERAGED * _SLOWEST_FRAME_MS:
             raise Fault("the hub is too slow: " + str(self._recent_ms // _FRAMES_AVERAGED) + " ms a frame")
-        if robot.buttons.pressed:
+        if robot.buttons.take_press():
             outcome = "button"
         elif self._watch_time and robot.now_ms - run.started_ms >= 1000 * robot.settings.time_limit_s:
             outcome = "time_up"

@@ -161,7 +161,7 @@ class Session:
         return self.may_move().play(steps, self._guards)
 
     def _stop_on_button(self) -> None:
-        if self.live().buttons.pressed:
+        if self.live().buttons.take_press():
             raise Fault(_BUTTON)
 
     # What a program does between its moves.

@@ -17,3 +17,8 @@ class Buttons:
         down = self._hub.button()
         self.pressed = down if down != self.down else None
         self.down = down
+
+    def take_press(self) -> "str | None":
+        """So that one press never answers two questions."""
+        pressed, self.pressed = self.pressed, None
+        return pressed

@@ -78,6 +78,22 @@ def test_a_press_that_the_program_waits_for_is_a_start(tmp_path):
     assert result.clean and world.chassis.x_mm == pytest.approx(300, abs=5)
 
 
+@pytest.mark.parametrize("hub", ["spike", "prime", "ev3"])
+def test_a_press_in_the_very_frame_that_says_ready_is_a_start(tmp_path, hub):
+    simulation = Simulation(load_robot(hub), LEVELS["ideal"], 0, Arena())
+    world, pressed = simulation.world, []
+
+    def press_once_ready():
+        if "ready" in world.display and not pressed:
+            pressed.append(True)
+            world.press()
+
+    simulation.operator = lambda: None
+    world.every(1, 1, press_once_ready)
+    (tmp_path / "mine.py").write_text(IMPORTS + within("robot.straight(100)"))
+    assert simulation.run(tmp_path / "mine.py").clean and world.chassis.x_mm == pytest.approx(100, abs=5)
+
+
 @pytest.mark.parametrize("hub", ["prime", "ev3"])
 def test_a_program_may_open_the_robot_twice(tmp_path, hub):
     result, world = play(tmp_path, 2 * within("robot.straight(100)\n"), hub)
