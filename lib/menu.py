@@ -21,18 +21,18 @@ class Line:
         load_first: "tuple[str, ...]" = (),
     ):
         self.name = name
-        self._action = action
+        self.action = action
         self.parts = parts  # any of these that is missing is shown under the name
         self.hint = hint
         self._load_first = load_first  # modules that the action would import too deep for SPIKE's stack
 
-    def open(self, hub: "Hub") -> "Any":
+    def open_on(self, hub: "Hub") -> "Any":
         if not (self._load_first and hub.has_files):
-            return self._action()
+            return self.action()
         hub.pack_heap(True)
         for name in self._load_first:
             __import__(name, None, None, ("*",))
-        opened = self._action()
+        opened = self.action()
         hub.pack_heap(False)
         return opened
 
@@ -63,6 +63,8 @@ class Menu:
 
 
 def next_press(robot: "Robot") -> "Steps":
-    while not robot.buttons.pressed:
+    while True:
+        pressed = robot.buttons.take_press()
+        if pressed:
+            return pressed
         yield None
-    return robot.buttons.take_press()

@@ -28,7 +28,7 @@ class Runner:
         self.recorder = ModeLog(robot)
         names = [line.name for line in lines]
         first = names.index(robot.settings.strategy) if robot.settings.strategy in names else 0
-        self.run = Notes(robot, Menu(lines, first), lines[first].open(robot.hub))
+        self.run = Notes(robot, Menu(lines, first), lines[first].open_on(robot.hub))
         self.mode = "standby"
 
     def play(self) -> None:

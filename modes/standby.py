@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def standby(robot: "Robot", run: "Notes") -> "Steps":
     robot.stand_by()
     while True:
-        chosen = (yield from run.menu.choose(robot)).open(robot.hub)
+        chosen = (yield from run.menu.choose(robot)).open_on(robot.hub)
         if isinstance(chosen, list):
             chosen = Menu(chosen + [_way_back(run.menu)])
         if not isinstance(chosen, Menu):

@@ -68,7 +68,7 @@ class Session:
             line = robot.play(menu.choose(robot))
             self._start(line.name)
             try:
-                line.open(self._hub)
+                line.action()
                 self.finish()
             except Fault as fault:
                 if str(fault) != _BUTTON:

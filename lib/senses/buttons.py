@@ -11,14 +11,14 @@ class Buttons:
     def __init__(self, hub: "Hub"):
         self._hub = hub
         self.down = hub.button()  # one that is held at start-up is not a press
-        self.pressed: "str | None" = None  # set for the one frame in which a button goes down
+        self._pressed: "str | None" = None  # set for the one frame in which a button goes down
 
     def poll(self) -> None:
         down = self._hub.button()
-        self.pressed = down if down != self.down else None
+        self._pressed = down if down != self.down else None
         self.down = down
 
     def take_press(self) -> "str | None":
         """So that one press never answers two questions."""
-        pressed, self.pressed = self.pressed, None
+        pressed, self._pressed = self._pressed, None
         return pressed

@@ -137,7 +137,7 @@ def presses(button_at):
     seen = []
     for clock.ms in range(0, 2000, FRAME_MS):
         buttons.poll()
-        seen += [buttons.pressed] if buttons.pressed else []
+        seen += [pressed] if (pressed := buttons.take_press()) else []
     return seen
 
 
