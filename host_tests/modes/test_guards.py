@@ -41,6 +41,22 @@ def test_the_line_is_seen_at_full_speed_and_the_robot_backs_off_it(stage, robot,
     assert scene.judge.left_arena_ms is None
 
 
+@pytest.mark.parametrize("run_up_mm", range(0, 24, 4))  # which frame sees the line, and how late
+def test_out_of_a_corner_met_at_full_speed_it_drives_inward(stage, robot, run_up_mm):
+    scene = stage(FAR, robot=robot).start((3650 - run_up_mm, 1400 - run_up_mm, 45))
+    assert drive(scene, 700, 0, 100) == ("line", "white_line")
+    assert scene.play() == "backed_off"
+    assert scene.pose[0] < 3940 and scene.pose[1] < 1690
+
+
+def test_backing_to_hear_a_post_better_stops_short_of_the_line(stage, robot):
+    scene = stage(FAR, robot=robot, strategy="planner").start((3930, 0, 180))
+    scene.run.aim_at(scene.guess(post(2, 3720, 0), 90))
+    poses = scene.trace()
+    scene.play("inspect")
+    assert max(x_mm for x_mm, _, _ in poses) < 3960
+
+
 @strategies
 def test_a_sensor_that_swings_onto_the_line_is_swung_off_it(stage, robot, strategy, then):
     scene = stage(FAR, robot=robot, strategy=strategy).start((3945, 0, -100))

@@ -68,7 +68,7 @@ class Run(Notes):
         robot = self._robot
         if not robot.on_line:
             return False
-        mark = self._under_floor_sensor()
+        mark = self._under_floor_sensor(robot.now_ms)
         if self.field.inset_mm(mark.x_mm, mark.y_mm) < robot.settings.line_width_mm + _SCRAP_MM:
             return True
         for scrap in self._scraps:
@@ -76,9 +76,10 @@ class Run(Notes):
                 return False
         return not self.expects_contact or robot.front_sonar.distance_mm > _AT_A_POST_MM
 
-    def _under_floor_sensor(self) -> Spot:
+    def _under_floor_sensor(self, when_ms: int) -> Spot:
         settings, pose = self._robot.settings, self._robot.pose
-        x_mm, y_mm, _ = place_of(pose, pose.snapshot, (settings.floor_ahead_mm, settings.floor_right_mm, 0))
+        mount = settings.floor_ahead_mm, settings.floor_right_mm, 0
+        x_mm, y_mm, _ = place_of(pose, pose.snapshot_at(when_ms), mount)
         return Spot(x_mm, y_mm)
 
     def progress(self) -> "list[int]":
@@ -108,12 +109,12 @@ class Run(Notes):
         return self.target
 
     def note_mark(self) -> Spot:
-        """The floor sensor has just met one. Returns its place."""
+        """The floor sensor met one in the last frame. Returns its place, which it may now be well past."""
         now_ms = self._robot.now_ms
         self._lines_ms = [met_ms for met_ms in self._lines_ms if met_ms > now_ms - _LINES_MS] + [now_ms]
         if len(self._lines_ms) > _MOST_LINES:
             raise Fault("lost: the line is met again and again. Check line_pct, tread, arena size")
-        return self._under_floor_sensor()
+        return self._under_floor_sensor(now_ms - self._robot.dt_ms)
 
     def note_scrap(self, mark: Spot) -> None:
         self._scraps = self._scraps[1 - _SCRAPS_KEPT :] + [mark]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _LEAD_S = 0.05  # a turn goes on this long before the next decision tells
 _REACTION_S = 0.12
+_BACKING_S = 0.25  # to react and stop, at the speed at which it ever backs
 _SLOW_MM_S = const(150)
 
 
@@ -39,6 +40,8 @@ class Driver(Steering):
     def go(self, speed_mm_s: float, turn_mm_s: float, power_pct: int) -> bool:
         """At those speeds, if it could stop from them before any touch. If not, does less and says False."""
         drive = self.robot.drive
+        if speed_mm_s < 0:  # the line may be behind
+            speed_mm_s = self.run.clearance.free_mm(speed_mm_s * _BACKING_S) / _BACKING_S
         for tried_mm_s in (speed_mm_s, min(speed_mm_s, _SLOW_MM_S), 0 if turn_mm_s else speed_mm_s):
             forward_mm, turn_deg = self._to_stop(tried_mm_s, turn_mm_s)
             if self.run.clearance.free_share(forward_mm, turn_deg, None, self.may_touch) == 1:
