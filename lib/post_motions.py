@@ -126,11 +126,13 @@ def confirm_dark(robot: "Robot", number: int, back_off_mm: float = 0) -> "Steps"
         return None
 
     end_mm = robot.pose.distance_mm() - back_off_mm
-    for is_last in (False, True) if back_off_mm else ():  # the jolt of the touch can pass for a second one
-        back = straight(robot, end_mm - robot.pose.distance_mm(), robot.settings.cruise_pct, watch=watch)
-        if (yield from back) == "done":
-            break
-        named = named or is_last  # from so near, darkness proves nothing
+    if back_off_mm:
+        for _ in range(2):  # the jolt of the touch can pass for a second one
+            back = straight(robot, end_mm - robot.pose.distance_mm(), robot.settings.cruise_pct, watch=watch)
+            if (yield from back) == "done":
+                break
+        else:
+            return "still_lit"  # from so near, darkness proves nothing
     while dark_ms < _DARK_MS + nameless_ms // 2 and nameless_ms < _NAMELESS_MS and not named:
         yield None
         watch()

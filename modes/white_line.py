@@ -27,10 +27,10 @@ _BACK_OFF_MM = const(130)
 
 
 def white_line(robot: "Robot", run: "Run") -> "Steps":
-    mark = run.note_mark()
+    met = run.note_mark()
     clearance = run.clearance
     yield from come_to_rest(robot)
-    distance_mm, bearing_deg = find(robot, mark)
+    distance_mm, bearing_deg = find(robot, run.under_floor_sensor(met))
     aside_mm = distance_mm * sin(bearing_deg * RAD_PER_DEG)
     across_mm = _ACROSS_SHARE * length(robot.settings.floor_ahead_mm, robot.settings.floor_right_mm)
     move_mm = distance_mm * cos(bearing_deg * RAD_PER_DEG) - sqrt(max(across_mm**2 - aside_mm**2, 0))
@@ -43,6 +43,7 @@ def white_line(robot: "Robot", run: "Run") -> "Steps":
     bright_deg, outward_deg = yield from _feel(robot)
     if bright_deg > _ALL_ROUND_DEG:
         raise Fault(robot.devices["floor"].name + " sees the line all round: check line_pct")
+    mark = run.under_floor_sensor(met)
     if bright_deg < _SCRAP_DEG:
         run.note_scrap(mark)
         return "backed_off"

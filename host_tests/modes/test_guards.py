@@ -49,6 +49,16 @@ def test_out_of_a_corner_met_at_full_speed_it_drives_inward(stage, robot, run_up
     assert scene.pose[0] < 3940 and scene.pose[1] < 1690
 
 
+def test_a_correction_that_comes_while_it_brakes_does_not_send_it_over_the_line(stage, robot):
+    scene = stage(FAR, robot=robot).start((3700, 0, 0))
+    assert drive(scene, 400, 0, 100) == ("line", "white_line")
+    scene.enter("white_line")
+    scene.wait(100)
+    scene.believe((scene.pose[0] - 110, 0, 0))
+    assert scene.play() == "backed_off"
+    assert scene.pose[0] < 3940 and scene.judge.left_arena_ms is None
+
+
 def test_backing_to_hear_a_post_better_stops_short_of_the_line(stage, robot):
     scene = stage(FAR, robot=robot, strategy="planner").start((3930, 0, 180))
     scene.run.aim_at(scene.guess(post(2, 3720, 0), 90))

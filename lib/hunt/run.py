@@ -15,6 +15,7 @@ from lib.mode_table import ModeTable, Notes
 TYPE_CHECKING = const(0)
 if TYPE_CHECKING:
     from lib.menu import Menu
+    from lib.position.odometry import Snapshot
     from lib.robot import Robot
 
 _CHECK_PLACE_MS = const(400)
@@ -68,7 +69,7 @@ class Run(Notes):
         robot = self._robot
         if not robot.on_line:
             return False
-        mark = self._under_floor_sensor(robot.now_ms)
+        mark = self.under_floor_sensor(robot.pose.snapshot)
         if self.field.inset_mm(mark.x_mm, mark.y_mm) < robot.settings.line_width_mm + _SCRAP_MM:
             return True
         for scrap in self._scraps:
@@ -76,10 +77,9 @@ class Run(Notes):
                 return False
         return not self.expects_contact or robot.front_sonar.distance_mm > _AT_A_POST_MM
 
-    def _under_floor_sensor(self, when_ms: int) -> Spot:
+    def under_floor_sensor(self, snapshot: "Snapshot") -> Spot:
         settings, pose = self._robot.settings, self._robot.pose
-        mount = settings.floor_ahead_mm, settings.floor_right_mm, 0
-        x_mm, y_mm, _ = place_of(pose, pose.snapshot_at(when_ms), mount)
+        x_mm, y_mm, _ = place_of(pose, snapshot, (settings.floor_ahead_mm, settings.floor_right_mm, 0))
         return Spot(x_mm, y_mm)
 
     def progress(self) -> "list[int]":
@@ -92,8 +92,7 @@ class Run(Notes):
 
     def aim_at(self, post: "Post | None", as_centre: bool = False) -> None:
         if self.target and self.target.dropped:  # ghosts can keep coming, so a post that was read gets a turn
-            for each in self.field.posts:
-                each.forgive_setback()
+            self.score.forgive_setbacks()
         self.target = post
         self.target_is_centre = as_centre
         self.hidden = None
@@ -108,13 +107,13 @@ class Run(Notes):
             self.lookout = self.field.centre
         return self.target
 
-    def note_mark(self) -> Spot:
-        """The floor sensor met one in the last frame. Returns its place, which it may now be well past."""
+    def note_mark(self) -> "Snapshot":
+        """The floor sensor met one in the last frame. Returns that moment, which no correction can shift."""
         now_ms = self._robot.now_ms
         self._lines_ms = [met_ms for met_ms in self._lines_ms if met_ms > now_ms - _LINES_MS] + [now_ms]
         if len(self._lines_ms) > _MOST_LINES:
             raise Fault("lost: the line is met again and again. Check line_pct, tread, arena size")
-        return self._under_floor_sensor(now_ms - self._robot.dt_ms)
+        return self._robot.pose.snapshot_at(now_ms - self._robot.dt_ms)
 
     def note_scrap(self, mark: Spot) -> None:
         self._scraps = self._scraps[1 - _SCRAPS_KEPT :] + [mark]

@@ -84,14 +84,16 @@ def press(robot: "Robot", run: "Run", post: "Post") -> "Steps":
         until_ms = robot.now_ms + _LINGERS_MS
         while robot.ir.toward(0) and robot.now_ms < until_ms:
             yield None
-        is_lit = robot.now_ms >= until_ms or run_in.lit_from_mm < _READ_MM / 2
-        is_lit = is_lit and (yield from confirm_dark(robot, number)) != "dark"
+        looks = []
+        if robot.now_ms >= until_ms or run_in.lit_from_mm < _READ_MM / 2:
+            looks.append((yield from confirm_dark(robot, number)))
         back_mm = run_in.way_back_mm(max(_BACK_MM, run_in.read_at_mm))
-        is_lit = (yield from confirm_dark(robot, number, back_mm)) != "dark" or is_lit
-        for swing_deg in (_SWING_DEG, -2 * _SWING_DEG) if run_in.may_be_on_edge() else ():
-            yield from run.clearance.turn(swing_deg)
-            is_lit = is_lit or (yield from confirm_dark(robot, number)) != "dark"
-        if is_lit:
+        looks.append((yield from confirm_dark(robot, number, back_mm)))
+        if run_in.may_be_on_edge():
+            for swing_deg in (_SWING_DEG, -2 * _SWING_DEG):
+                yield from run.clearance.turn(swing_deg)
+                looks.append((yield from confirm_dark(robot, number)))
+        if "still_lit" in looks:
             post.note_miss(run_in.heading_deg + 180)
             outcome = "still_lit"
         else:
@@ -113,6 +115,7 @@ class _RunIn(Toucher):
         self._count = robot.ir.count
         self._began_mm = robot.pose.distance_mm()
         self._right = self._wrong = self._right_ms = self._moving_ms = 0
+        self._is_off_line = False
         self.lit_from_mm = self.read_at_mm = 0.0  # the gaps at the first light, and at the last reading
 
     def way_back_mm(self, wanted_mm: float) -> float:

@@ -134,7 +134,7 @@ class Estimator:
         """The post was found at that point: as to its distance in that direction, or else across it."""
         if post in self._posts:
             values, index = self._filter.values, self._index_of(post)
-            way_rad = toward_rad + across * 90 * RAD_PER_DEG
+            way_rad = toward_rad + 90 * RAD_PER_DEG if across else toward_rad
             way_x, way_y = cos(way_rad), sin(way_rad)
             swing = way_x * (post.y_mm - values[_Y]) - way_y * (post.x_mm - values[_X])
             terms = [(_X, -way_x), (_Y, -way_y), (_HEADING, swing), (index, way_x), (index + 1, way_y)]

@@ -147,7 +147,8 @@ class Mapper:
 
     def note_look(self) -> None:
         """The front sonar has crossed something that is surely there."""
-        self._vain_looks += not self.front.heard_ms
+        if not self.front.heard_ms:
+            self._vain_looks += 1
         if self._vain_looks >= _DEAF_AFTER:
             raise Fault(self.front.sonar.device.name + " hears nothing")
 

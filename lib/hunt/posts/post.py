@@ -120,7 +120,9 @@ class Post(Spot):
 
     def doubt_light(self) -> None:
         """Keeps the number, but only until another is seen. The second time, that takes a whole lap."""
-        self.votes, self.doubted, self._has_misled = 1, self.doubted or self._has_misled, True
+        self.votes = 1
+        self.doubted = self.doubted or self._has_misled
+        self._has_misled = True
         self.forget_light()
 
     def forget_light(self) -> None:
@@ -174,7 +176,7 @@ class Post(Spot):
         self.sides.forget_misses()
 
     def forgive_setback(self) -> None:
-        self.setbacks -= bool(self.number and self.setbacks)
+        self.setbacks -= 1
 
     def set_taken(self, taken: bool, number: int) -> None:
         self.taken, self.number = taken, number

@@ -44,8 +44,10 @@ class Score:
         """The post that is due, if we know which it is, and otherwise the nearest that may be."""
 
         def cost_mm(post: "Post") -> float:
-            setbacks = post.setbacks or -bool(self.order and post.number)
-            return length(post.x_mm - x_mm, post.y_mm - y_mm) + _SETBACK_MM * setbacks
+            distance_mm = length(post.x_mm - x_mm, post.y_mm - y_mm)
+            if self.order and post.number and not post.setbacks:
+                return distance_mm - _SETBACK_MM
+            return distance_mm + _SETBACK_MM * post.setbacks
 
         wanted = [post for post in self._posts if self.is_wanted(post)]
         self.is_at_a_loss = not wanted
@@ -55,8 +57,13 @@ class Score:
         post.set_taken(True, number)
         self.taken.append(number)
         self._shining[number] = 0
-        for each in self._posts:  # one light fewer may well mend what went wrong at another
-            each.forgive_setback()
+        self.forgive_setbacks()  # one light fewer may well mend what went wrong at another post
+
+    def forgive_setbacks(self) -> None:
+        """One each, of the posts that have shown a number."""
+        for post in self._posts:
+            if post.number and post.setbacks:
+                post.forgive_setback()
 
     def note_search(self) -> None:
         self.searches += 1
