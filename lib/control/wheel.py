@@ -14,6 +14,7 @@ _LESSON_MS = const(70)
 _SURE = const(48)  # of a load, to a point and a half
 _LESSONS_SKIPPED = const(12)  # after one that it was sure of
 _WARY_LESSONS = const(6)
+_TURNING_LESSONS = const(2)
 _DOUBTS = const(3)  # a load may be the model's fault up to this many standard deviations ...
 _SPARE = const(128)  # ... and the slack has room for this much of that
 
@@ -39,6 +40,7 @@ class Wheel(Servo):
         self.excuse(self.model.lag_ms)  # that speed is only a guess
         self._lesson_ms = self._duty_sum = self._late_duty = self._travel = 0
         self._steady_speed = self._last_duty = self._last_speed = 0  # of the lesson before
+        self._last_asked = self._turning_lessons = 0
         self._last_ms = _LESSON_MS
 
     def excuse(self, late_ms: int) -> None:
@@ -47,6 +49,9 @@ class Wheel(Servo):
 
     def feel(self, ticks: int, dt_ms: int, age_ms: int) -> int:
         """Takes the ticks since its last duty. Returns how long ago it met something, or 0 if it is free."""
+        if self.asked * self._last_asked < 0:  # friction turns round, and no lesson can tell just when
+            self._turning_lessons = _TURNING_LESSONS
+        self._last_asked = self.asked
         lost = self.model.update(ticks * self.tick_um, dt_ms, age_ms)
         self._duty_sum += self.model.duty * dt_ms
         self._late_duty += ((dt_ms >> 1) + self._lesson_ms) * dt_ms * self.model.duty  # weighted by its time
@@ -55,7 +60,8 @@ class Wheel(Servo):
         if lost > 0 and self.asked:
             self._excess = lost
             self._excess_ms += dt_ms
-        elif lost < self._leap:  # a reading that was newer than its time said. The next will seem to lose it
+        elif lost < self._leap - abs(self.model.load) * dt_ms:
+            # A reading that was newer than its time said. The next will seem to lose it.
             self._excused = -2 * lost
             self._excess = self._excess_ms = self._proof = 0
         elif self._excess:
@@ -71,6 +77,7 @@ class Wheel(Servo):
             self._excused >>= 1
             if self._excess > self._least_proof or self._skips < 0:
                 self._judge()
+            self._turning_lessons -= 1
             self._last_duty = self._late_duty // self._lesson_ms
             self._last_ms = self._lesson_ms
             self._last_speed = self._travel // self._lesson_ms
@@ -97,9 +104,8 @@ class Wheel(Servo):
         # A change of speed within that noise would teach it that speed costs nothing.
         if abs(speed - self._steady_speed) * lesson_ms > noise:
             self._steady_speed = speed
-        doubt = model.doubt(
-            self._steady_speed, pull, gain / lesson_ms if abs(gain) * lesson_ms > noise else 0
-        )
+        is_gaining = abs(gain) * lesson_ms > 2 * noise  # it is the difference of two noisy speeds
+        doubt = model.doubt(self._steady_speed, pull, gain / lesson_ms if is_gaining else 0)
         if way * self._wary > 0:  # it may well be pushing on
             doubt = min(doubt, _SURE)
         self._excess -= max(_DOUBTS * doubt - _SPARE, 0) * lesson_ms + self._excused
@@ -112,7 +118,7 @@ class Wheel(Servo):
         # It must have rolled through both lessons, or just set off. A wheel that is nudged to and fro stands
         # for most of the time, and would teach it too little friction.
         slower = 2 * abs(speed) - abs(gain) if self._last_duty else 6 * abs(speed)
-        is_one_way = slower * lesson_ms > 3 * noise
+        is_one_way = slower * lesson_ms > 3 * noise and self._turning_lessons <= 0
         if is_one_way and self._wary:
             self._wary = self._wary - way if way * self._wary > 0 else 0
         elif is_one_way and self._excused < noise and (doubt > 2 * _SURE or self._excess_ms < 40):
