@@ -154,3 +154,24 @@ def test_capture_holds_back_from_a_post_that_stops_being_due_on_the_way_in(plann
     assert scene.until(lambda: scene.run.expects_contact)
     scene.run.score.taken.clear()
     assert (scene.play(), scene.touched) == ("unsure", set())
+
+
+def test_a_run_in_that_is_given_up_close_by_backs_off_before_it_turns(planning):
+    scene = planning(real := post(1, 900, 0, 120, lit=False))
+    known = scene.aim_at(real, read=True, facing_deg=180)
+    scene.enter("capture")
+    assert scene.until(lambda: scene.distance_to(real) < 260)
+    known.forget_light()
+    for side_deg in range(90, 151, 10):
+        known.note_light(side_deg, True, 0)
+    assert scene.until(lambda: abs(scene.bearing_to(real)) > 30)
+    assert scene.distance_to(real) > 260
+
+
+def test_a_post_that_echoes_too_fitfully_for_the_map_is_not_dropped_from_it(planning):
+    scene = planning(real := post(1, 380, 0, 90))
+    scene.run.mapper.front.take_reading = lambda *_: None
+    scene.run.mapper.front.note_silence = lambda *_: iter(())
+    scene.run.aim_at(guessed := scene.guess(real, 70))
+    scene.play("inspect")
+    assert not guessed.dropped

@@ -109,6 +109,15 @@ def test_two_edges_give_the_bearing_and_teach_the_width_so_that_one_will_do(half
     assert arc.noise_mm < 45 and not arc.by_both_edges
 
 
+def test_the_first_two_edges_from_afar_are_too_unsure_to_locate_a_post():
+    beam = Beam(75)
+    noises_mm = []
+    for run in (1, 9):
+        beam.arcs(*edge(-1, 600, 20, run))
+        noises_mm += [arc.noise_mm for arc in beam.arcs(*edge(1, 600, 20, run))]
+    assert noises_mm[0] > 46 > noises_mm[1]
+
+
 def test_a_width_that_was_learnt_wrong_is_unlearnt():
     beam = Beam(75)
     for run, half_angle_deg in enumerate([12, 12, 30, 30, 30]):
@@ -160,6 +169,23 @@ def test_one_edge_far_from_a_located_post_moves_nothing():
     world.estimator.loosen(post, 35)
     world.hear(300, 26, both=False)
     assert (post.y_mm, post.is_fixed) == (approx(0, abs=1), False)
+
+
+def test_an_edge_that_finds_a_post_elsewhere_widens_a_doubt_that_was_small():
+    world = Map()
+    (post,) = world.hear(300)
+    post.is_fixed = False  # as when ranges alone have narrowed its doubt
+    world.hear(300, 35, both=False)
+    assert post.spread_mm > 55
+
+
+def test_a_wild_measurement_moves_the_pose_less_than_a_likely_one():
+    def moved_mm(surprise_mm):
+        estimator = Map().estimator
+        list(estimator.measure_robot(0, Spot(0, 0), surprise_mm, 20))
+        return estimator._pose.now()[0]
+
+    assert moved_mm(90) < moved_mm(45)
 
 
 def test_ranges_alone_never_make_a_place_sure():

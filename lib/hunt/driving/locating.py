@@ -73,7 +73,7 @@ class Locator:
         self._post = post
         self._began_ms = self._steering.robot.now_ms
         self._swings = 0
-        self._rocks = False
+        self._rocks = self._has_heard_close_by = False
         # From outside the beam, swing into it. From inside, so as to end toward the way on.
         front = self._run.mapper.front
         distance_mm, toward_deg = self._steering.locate(post.x_mm, post.y_mm)
@@ -92,6 +92,8 @@ class Locator:
         steering = self._steering
         robot = steering.robot
         front = self._run.mapper.front
+        if robot.front_sonar.distance_mm < self._run.clearance.orbit_mm:
+            self._has_heard_close_by = True  # perhaps too fitfully for the map, but something is there
         distance_mm, toward_deg = steering.locate(post.x_mm, post.y_mm)
         past_deg = self._side * wrap_deg(steering.heading_deg - toward_deg)
         doubt_deg = min(DEG_PER_RAD * post.spread_mm / distance_mm, _MOST_DOUBT_DEG)
@@ -117,7 +119,7 @@ class Locator:
         if post.is_fixed or post.dropped:
             return True
         steering = self._steering
-        is_silent = post.heard_ms < self._began_ms
+        is_silent = post.heard_ms < self._began_ms and not self._has_heard_close_by
         swings = self._swings + (is_silent and not post.located)  # a guess is given up sooner
         if swings < _MOST_SWINGS and steering.robot.now_ms < self._began_ms + _LONGEST_MS:
             return False

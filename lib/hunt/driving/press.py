@@ -99,7 +99,7 @@ def press(robot: "Robot", run: "Run", post: "Post") -> "Steps":
         else:
             run.score.take(post, number)
             outcome = "taken"
-    elif outcome != "off_line":
+    elif outcome != "off_line" or run_in.gap_mm < _BACK_MM:  # too near to turn away
         yield from stop(robot)
         yield from straight(robot, -run_in.way_back_mm(_BACK_MM - run_in.gap_mm))
     run.expect_contact(False)

@@ -123,6 +123,7 @@ class Beam:
         noise_rad2 += (first.step_rad**2 + last.step_rad**2) / 24 + _EDGE_NOISE_RAD2
         share = self._doubt_rad2 / (self._doubt_rad2 + noise_rad2 + 4 * fading_rad2)
         self.half_rad = clamp(self.half_rad + share * wider_rad, _NARROWEST_RAD, _WIDEST_RAD)
+        noise_rad2 += self._doubt_rad2 / 4  # with no width to check it by, one edge may be a false one
         self._doubt_rad2 = max(self._doubt_rad2 * (1 - share), _LEAST_DOUBT_RAD2)
         distance_mm, bearing_rad = sight(last.place, (one_x + other_x) / 2, (one_y + other_y) / 2)
         return [Midway(last.place, distance_mm, bearing_rad, 0, noise_rad2)]

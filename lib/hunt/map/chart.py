@@ -158,7 +158,7 @@ class Chart:
         yield from estimator.measure_post(post, arc.facing_rad + bearing_rad, False, x_mm, y_mm, noise_mm)
 
     def _unsettle(self, post: "Post") -> None:
-        if post.is_fixed:
+        if post.located and post.spread_mm <= SURE_MM:
             self._estimator.loosen(post, SURE_MM)
 
     def _tidy(self, post: "Post") -> None:

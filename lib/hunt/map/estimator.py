@@ -34,7 +34,7 @@ _STRIDE_MM = const(600)  # of both wheels together, between predictions
 _NEAR_MM = const(1300)
 _WORTHWHILE = 0.9  # a measurement is skipped when the filter's variance is below this share of its own
 _SURPRISING = const(4)  # unless it is this far out, in variances
-_WILD = const(12)  # and one further out than this counts for less
+_WILD = const(5)  # and one further out than this counts for less
 
 
 class Estimator:
