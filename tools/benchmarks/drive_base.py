@@ -1,6 +1,6 @@
 """`Rover` against Pybricks' `DriveBase` and `Motor`, on the motors of Pybricks' virtual hub.
 
-    python tools/benchmarks/drive_base.py [--runs 20] [--first-seed 700000]
+    python tools/benchmarks/drive_base.py [--runs 20] [--first-seed 1000000]
 
 Theirs were timed on that hub (Pybricks 4.0.1), from the call to its return. Ours are given the same speeds.
 Exits with 1 if any run is slower than it may be, or ends over 1 mm or 1° from its goal; an arm, 2°.
@@ -85,7 +85,7 @@ def keeps_its_bounds(trial: Trial, result: Result) -> bool:
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=20)
-@click.option("--first-seed", type=click.IntRange(min=0), default=700_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
 def main(runs: int, first_seed: int) -> None:
     click.echo(f"| Move | Theirs | Ours, slowest | Worst error | Within bounds, of {runs} |\n|{'---|' * 5}")
     missed = False

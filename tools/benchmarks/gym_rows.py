@@ -1,6 +1,6 @@
 """What each row of `gym` costs by itself, and at twice its range.
 
-python tools/benchmarks/gym_rows.py --runs 40 --first-seed 900000
+python tools/benchmarks/gym_rows.py --runs 40 --first-seed 1000000
 """
 
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ def cells(robot: RobotSpec, level: Level, seeds: Sequence[int], jobs: int | None
 @options.robot
 @click.option("--strategy", default="planner")
 @click.option("--runs", type=click.IntRange(min=1), default=40, help="For each cell; all use the same seeds.")
-@click.option("--first-seed", default=900_000)
+@click.option("--first-seed", default=1_000_000)
 @click.option("--jobs", type=click.IntRange(min=1), help="[default: one for each core]")
 @click.option("--row", "rows", multiple=True, type=click.Choice(list(GYM_ROWS), case_sensitive=False))
 def main(

@@ -68,7 +68,7 @@ def drive(route: str, robot: RobotSpec, level: Level, knock_deg: float, seed: in
 
 @click.command(context_settings={"show_default": True})
 @click.option("--seeds", "count", type=click.IntRange(min=2), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=700_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
 @click.option("--route", type=click.Choice(list(ROUTES)), default="tour")
 @click.option("--knock/--no-knock", default=True)
 @click.option("--robot", "robot_name", default="prime", help="One that has a gyro.")

@@ -1,6 +1,6 @@
 """How near the hall check comes to the simulated truth, and how often it cannot tell.
 
-python tools/benchmarks/hall.py --robot ev3 --runs 100 --first-seed 700000
+python tools/benchmarks/hall.py --robot ev3 --runs 100 --first-seed 1000000
 """
 
 from collections import defaultdict
@@ -21,7 +21,7 @@ NEAR_PCT = 15
 @options.robot
 @click.option("--level", default="gym")
 @click.option("--runs", type=click.IntRange(min=1), default=100)
-@click.option("--first-seed", default=700_000)
+@click.option("--first-seed", default=1_000_000)
 def main(robot: RobotSpec, level: str, runs: int, first_seed: int) -> None:
     errors_pct: dict[str, list[float]] = defaultdict(list)
     right = complete = unsafe = 0

@@ -1,6 +1,6 @@
 """Lines as they are on mats, against the simulator's truth, at `gym`.
 
-    python tools/benchmarks/lines.py [--runs 100] [--first-seed 700000] [--only square] [--robot prime]
+    python tools/benchmarks/lines.py [--runs 100] [--first-seed 1000000] [--only square] [--robot prime]
 
 Exits with 1 if a row is right in fewer than 95 runs of 100, or ever says `done` falsely.
 """
@@ -163,7 +163,7 @@ ROWS: dict[str, Callable[[RobotSpec, int], Trial]] = {
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=700_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
 @click.option("--only", default="", help="Only the rows whose name has this in it.")
 @click.option("--robot", "robot_name", default="prime")
 def main(runs: int, first_seed: int, only: str, robot_name: str) -> None:

@@ -1,6 +1,6 @@
 """The example match: how often it scores in full, whether each task stands alone, and what it costs to play.
 
-    python tools/benchmarks/match.py [--runs 100] [--first-seed 700000] [--only points|spoilt|speed]
+    python tools/benchmarks/match.py [--runs 100] [--first-seed 1000000] [--only points|spoilt|speed]
 
 Exits with 1 if a figure misses its bound.
 """
@@ -106,7 +106,7 @@ PARTS: dict[str, Callable[[range], Iterator[Row]]] = {"points": points, "spoilt"
 
 @click.command(help=__doc__.partition("\n")[0], context_settings={"show_default": True})
 @click.option("--runs", default=100, type=click.IntRange(1))
-@click.option("--first-seed", default=700_000, type=click.IntRange(0))
+@click.option("--first-seed", default=1_000_000, type=click.IntRange(0))
 @click.option("--only", type=click.Choice(list(PARTS)))
 def main(runs: int, first_seed: int, only: str | None) -> None:
     all_kept = True

@@ -1,6 +1,6 @@
 """What a team's missions can count on, against the simulator's truth.
 
-    python tools/benchmarks/motions.py [--runs 100] [--first-seed 700000] [--only slalom] [--robot prime]
+    python tools/benchmarks/motions.py [--runs 100] [--first-seed 1000000] [--only slalom] [--robot prime]
 
 Exits with 1 if a row keeps its bound in fewer than 95 runs of 100. The slalom needs robotpy-wpimath.
 """
@@ -167,7 +167,7 @@ ROWS = {
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=700_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
 @click.option("--only", multiple=True, help="Only the rows whose name has this in it. It may be repeated.")
 @click.option("--robot", "robot_name", default="prime", help="The example needs a free port E.")
 def main(runs: int, first_seed: int, only: tuple[str, ...], robot_name: str) -> None:

@@ -1,6 +1,6 @@
 """Short random programs on tables with obstacles, at `gym`: is each outcome true?
 
-    python tools/benchmarks/outcomes.py [--runs 2000] [--first-seed 700000]
+    python tools/benchmarks/outcomes.py [--runs 2000] [--first-seed 1000000]
 
 The hubs take turns. Lists each outcome that the simulator's truth contradicts, and then exits with 1.
 """
@@ -165,7 +165,7 @@ def play(seed: int) -> Iterator[Played]:
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=2000)
-@click.option("--first-seed", type=click.IntRange(min=0), default=700_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
 def main(runs: int, first_seed: int) -> None:
     outcomes: Counter[str] = Counter()
     lies: Counter[str] = Counter()

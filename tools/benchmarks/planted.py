@@ -163,7 +163,7 @@ def marks(cause: str, line: str, campaign: Campaign, outcome: Outcome) -> dict[s
 
 @click.command(help=__doc__)
 @click.option("--runs", default=200)
-@click.option("--first-seed", default=700_000)
+@click.option("--first-seed", default=1_000_000)
 def main(runs: int, first_seed: int) -> None:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     seeds = count(first_seed)

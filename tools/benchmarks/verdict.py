@@ -1,6 +1,6 @@
 """How often the verdict names the cause that was put into a run, from the log alone.
 
-    python tools/benchmarks/verdict.py --runs 200 --first-seed 900000 --logs FOLDER
+    python tools/benchmarks/verdict.py --runs 200 --first-seed 1000000 --logs FOLDER
 
 Each seed gets the next cause, and draws its robot, level and strategy. The log is the hub's own, with no
 truth in it. Logs that FOLDER already holds are judged again without being played. Exits with 1 if the right
