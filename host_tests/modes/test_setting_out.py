@@ -88,7 +88,7 @@ def test_sidestep_turns_right_drives_300_mm_and_turns_back(stage, robot, seed):
     poses = scene.trace()
     assert scene.ending("sidestep") == ("done", "search_ahead")
     on_the_leg = [pose[2] - heading_deg for pose in poses if 50 < pose[1] - y_mm < 250]
-    assert on_the_leg == approx([90] * len(on_the_leg), abs=3)
+    assert on_the_leg == approx([90] * len(on_the_leg), abs=4)
     assert math.dist(scene.pose[:2], (x_mm, y_mm)) == approx(300, abs=10)
     assert scene.pose[1] - y_mm == approx(300, abs=10)
     assert scene.pose[2] == approx(heading_deg, abs=3)

@@ -133,3 +133,13 @@ def test_one_finger_reads_and_measures_the_floor_and_two_zoom_and_pan(tab, scree
     (tmp_path / "zoomed.png").write_bytes(tab.screenshot())
     tap(tab, "byId('whole-floor')")
     wait_for(tab, "replay.arena.view.zoom === null")
+
+
+def test_a_tap_straight_after_a_quick_pinch_is_not_lost(tab):
+    open_on(tab, "phone")
+    for _ in range(10):
+        x, y = on_screen(tab, 2000, 0)
+        tab.touch(*([(x + side * apart, y + apart) for apart in (20, 40, 60)] for side in (-1, 1)))
+        wait_for(tab, "replay.arena.view.zoom")
+        tap(tab, "byId('whole-floor')")
+        wait_for(tab, "replay.arena.view.zoom === null")

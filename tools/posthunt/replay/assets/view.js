@@ -46,6 +46,8 @@ class View {
     svg.addEventListener("pointerup", (event) => this.release(event));
     svg.addEventListener("pointercancel", (event) => this.pointers.delete(event.pointerId));
     svg.addEventListener("contextmenu", (event) => event.preventDefault());
+    // Or Chromium takes a quick drag for a fling, and spends the next tap on stopping it.
+    svg.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     svg.addEventListener("wheel", (event) => {
       event.preventDefault();
       const at = [event.clientX, event.clientY];
