@@ -104,14 +104,17 @@ def one_line(result):
 def test_flash_fills_the_selected_slot_says_which_and_leaves_nothing_running(desk, flash, way):
     hub = desk.add(way, selected_slot=2)
     hub.set_program_running(not way.endswith("radio"))
-    threads = threading.active_count()
+    threads = set(threading.enumerate())
     result = flash(way)
     assert result.exit_code == 0 and "what slot 3 held" in result.stdout
     assert ("Install Pybricks 4.1" in result.stderr) == way.endswith("4.0")
     assert (
         list(modules(hub.stored)) == ["__main__", "helper"] and b"x" * 300 in hub.stored
     )  # 4.1 runs the first
-    assert not hub.running and not desk.radio.is_connected and threading.active_count() <= threads
+    assert not hub.running and not desk.radio.is_connected
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(30)  # one that has been told to end may not have yet
+        assert not thread.is_alive(), thread
     assert desk.radio.scans == way.endswith("radio")
 
 
