@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from host_tests.lib.log.recorder_rig import Rig, a_mission, mapped_post
+from host_tests.tools.replay.waiting import wait_for
 from lib.log.move_log import MoveLog
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import LEVELS
@@ -97,7 +98,7 @@ def test_a_failed_run_opens_with_its_verdict_at_its_first_trouble(show):
 def test_play_pause_scrub_and_keys(show):
     page = show(FOULED)
     page.click("#play")
-    page.wait_for_function("replay.timeS > 13")
+    wait_for(page, "replay.timeS > 13")
     page.click("#rate")  # which must not keep Space to itself
     page.keyboard.press("Space")
     paused_s = now_s(page)
@@ -175,7 +176,7 @@ def test_the_mouse_reads_copies_and_measures_in_the_programs_own_numbers(show):
     page = show(log, permissions=["clipboard-read", "clipboard-write"])
     page.mouse.move(*on_screen(page, 1100, 800))
     page.mouse.wheel(0, -900)
-    page.wait_for_function("replay.arena.view.shown.times == 8")
+    wait_for(page, "replay.arena.view.shown.times == 8")
     page.mouse.click(*on_screen(page, 1100, 800))
     expect(page.locator("#pointer")).to_contain_text("copied")
     copied = page.evaluate("navigator.clipboard.readText()").split(", ")

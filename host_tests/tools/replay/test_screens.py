@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from host_tests.tools.replay.firefox import firefox_tab
+from host_tests.tools.replay.waiting import wait_for
 from posthunt.replay.page import replay_page
 from posthunt.runlog.reader import read_log
 
@@ -56,17 +57,6 @@ def tab(request, require, tmp_path_factory):
             tab.goto(path.as_uri())
             yield tab
     assert not tab.errors
-
-
-def wait_for(tab, condition):
-    """And for a frame after it, so that the page has been laid out."""
-    assert tab.evaluate(f"""new Promise((answer) => {{
-        const givesUp = Date.now() + 30000;
-        const look = () => ({condition}) || Date.now() > givesUp
-            ? requestAnimationFrame(() => requestAnimationFrame(() => answer(Date.now() <= givesUp)))
-            : setTimeout(look, 20);
-        look();
-    }})"""), condition
 
 
 def tap(tab, element):
