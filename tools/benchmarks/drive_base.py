@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import click
 
 from benchmarks.bench import Bench
+from benchmarks.seeds import FIRST_SEED
 from posthunt.inputs.arena import load_arena
 from posthunt.inputs.levels import load_level
 from posthunt.inputs.robot_file import load_robot
@@ -85,7 +86,7 @@ def keeps_its_bounds(trial: Trial, result: Result) -> bool:
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=20)
-@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=FIRST_SEED)
 def main(runs: int, first_seed: int) -> None:
     click.echo(f"| Move | Theirs | Ours, slowest | Worst error | Within bounds, of {runs} |\n|{'---|' * 5}")
     missed = False

@@ -8,6 +8,7 @@ from itertools import combinations
 
 import click
 
+from benchmarks.seeds import FIRST_SEED
 from posthunt.campaign.comparison import FALSE_CLAIMS_PCT, Saved, compare
 from posthunt.campaign.runs import Campaign, summarise
 from posthunt.inputs.levels import LEVELS
@@ -20,7 +21,7 @@ _WIDER_MM = 0.001
 @click.option("--robots", default=8, type=click.IntRange(2))
 @click.option("--sets", default=2, type=click.IntRange(1), help="Of seeds.")
 @click.option("--runs", default=30, type=click.IntRange(1), help="In each set.")
-@click.option("--first-seed", default=1_000_000, type=click.IntRange(0))
+@click.option("--first-seed", default=FIRST_SEED, type=click.IntRange(0))
 @click.option("--jobs", type=click.IntRange(1), help="Runs at once.  [default: one a core]")
 def main(robots: int, sets: int, runs: int, first_seed: int, jobs: int | None) -> None:
     base = load_robot("ev3").changed("contest", strategy="planner", order=[1, 2])

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import click
 
+from benchmarks.seeds import FIRST_SEED
 from posthunt.campaign.runs import Campaign, summarise
 from posthunt.commands import options
 from posthunt.inputs.levels import GYM_ROWS, LEVELS, Level, Span
@@ -62,7 +63,7 @@ def cells(robot: RobotSpec, level: Level, seeds: Sequence[int], jobs: int | None
 @options.robot
 @click.option("--strategy", default="planner")
 @click.option("--runs", type=click.IntRange(min=1), default=40, help="For each cell; all use the same seeds.")
-@click.option("--first-seed", default=1_000_000)
+@click.option("--first-seed", default=FIRST_SEED)
 @click.option("--jobs", type=click.IntRange(min=1), help="[default: one for each core]")
 @click.option("--row", "rows", multiple=True, type=click.Choice(list(GYM_ROWS), case_sensitive=False))
 def main(

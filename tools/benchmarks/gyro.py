@@ -16,6 +16,7 @@ import click
 import numpy as np
 from scipy.stats import bootstrap
 
+from benchmarks.seeds import FIRST_SEED
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.levels import Level, load_level
 from posthunt.inputs.robot_file import load_robot
@@ -68,7 +69,7 @@ def drive(route: str, robot: RobotSpec, level: Level, knock_deg: float, seed: in
 
 @click.command(context_settings={"show_default": True})
 @click.option("--seeds", "count", type=click.IntRange(min=2), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=FIRST_SEED)
 @click.option("--route", type=click.Choice(list(ROUTES)), default="tour")
 @click.option("--knock/--no-knock", default=True)
 @click.option("--robot", "robot_name", default="prime", help="One that has a gyro.")

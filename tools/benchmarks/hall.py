@@ -8,6 +8,7 @@ from statistics import median
 
 import click
 
+from benchmarks.seeds import FIRST_SEED
 from posthunt.checks.hall.findings import findings_of
 from posthunt.checks.hall.rehearsal import Rehearsal
 from posthunt.commands import options
@@ -21,7 +22,7 @@ NEAR_PCT = 15
 @options.robot
 @click.option("--level", default="gym")
 @click.option("--runs", type=click.IntRange(min=1), default=100)
-@click.option("--first-seed", default=1_000_000)
+@click.option("--first-seed", default=FIRST_SEED)
 def main(robot: RobotSpec, level: str, runs: int, first_seed: int) -> None:
     errors_pct: dict[str, list[float]] = defaultdict(list)
     right = complete = unsafe = 0

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import click
 
+from benchmarks.seeds import FIRST_SEED
 from posthunt.campaign.runs import Campaign, Outcome, summarise, workers
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.arena_tables import Post
@@ -63,7 +64,7 @@ ROWS = (
 
 
 @click.command(help=__doc__.partition("\n")[0], context_settings={"show_default": True})
-@click.option("--first-seed", default=1_000_000)
+@click.option("--first-seed", default=FIRST_SEED)
 @click.option("--share-pct", type=click.IntRange(1, 100), default=100, help="Of each row's runs.")
 @click.option("--row", "numbers", multiple=True, type=click.IntRange(1, len(ROWS)), help="Only these.")
 def main(first_seed: int, share_pct: int, numbers: tuple[int, ...]) -> None:

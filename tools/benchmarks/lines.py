@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import click
 
 from benchmarks.bench import GYM, NEEDED_SHARE, Bench
+from benchmarks.seeds import FIRST_SEED
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.robot_file import load_robot
 from posthunt.inputs.settings import RobotSpec
@@ -163,7 +164,7 @@ ROWS: dict[str, Callable[[RobotSpec, int], Trial]] = {
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=FIRST_SEED)
 @click.option("--only", default="", help="Only the rows whose name has this in it.")
 @click.option("--robot", "robot_name", default="prime")
 def main(runs: int, first_seed: int, only: str, robot_name: str) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks.seeds import FIRST_SEED
 from posthunt.campaign.points import points_in_words
 from posthunt.campaign.runs import Campaign, Outcome
 from posthunt.inputs.arena import Arena, load_arena
@@ -106,7 +107,7 @@ PARTS: dict[str, Callable[[range], Iterator[Row]]] = {"points": points, "spoilt"
 
 @click.command(help=__doc__.partition("\n")[0], context_settings={"show_default": True})
 @click.option("--runs", default=100, type=click.IntRange(1))
-@click.option("--first-seed", default=1_000_000, type=click.IntRange(0))
+@click.option("--first-seed", default=FIRST_SEED, type=click.IntRange(0))
 @click.option("--only", type=click.Choice(list(PARTS)))
 def main(runs: int, first_seed: int, only: str | None) -> None:
     all_kept = True

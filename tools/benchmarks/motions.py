@@ -17,6 +17,7 @@ from typing import NamedTuple
 import click
 
 from benchmarks.bench import NEEDED_SHARE, Bench, table, trace, with_arm
+from benchmarks.seeds import FIRST_SEED
 from posthunt.inputs.arena import load_arena
 from posthunt.inputs.levels import LEVELS, Level
 from posthunt.inputs.robot_file import load_robot
@@ -167,7 +168,7 @@ ROWS = {
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=100)
-@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=FIRST_SEED)
 @click.option("--only", multiple=True, help="Only the rows whose name has this in it. It may be repeated.")
 @click.option("--robot", "robot_name", default="prime", help="The example needs a free port E.")
 def main(runs: int, first_seed: int, only: tuple[str, ...], robot_name: str) -> None:

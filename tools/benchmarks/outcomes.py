@@ -15,6 +15,7 @@ import click
 
 from benchmarks.bench import ARM_PORTS, GYM, Bench
 from benchmarks.lines import with_two_floors
+from benchmarks.seeds import FIRST_SEED
 from posthunt.inputs.arena import Arena
 from posthunt.inputs.robot_file import robot_from
 
@@ -165,7 +166,7 @@ def play(seed: int) -> Iterator[Played]:
 
 @click.command(help=__doc__)
 @click.option("--runs", type=click.IntRange(min=1), default=2000)
-@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=FIRST_SEED)
 def main(runs: int, first_seed: int) -> None:
     outcomes: Counter[str] = Counter()
     lies: Counter[str] = Counter()

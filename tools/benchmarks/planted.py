@@ -17,6 +17,7 @@ from typing import Any
 
 import click
 
+from benchmarks.seeds import FIRST_SEED
 from posthunt.campaign.runs import Campaign, Outcome
 from posthunt.campaign.why import find_why
 from posthunt.inputs.arena import Arena
@@ -163,7 +164,7 @@ def marks(cause: str, line: str, campaign: Campaign, outcome: Outcome) -> dict[s
 
 @click.command(help=__doc__)
 @click.option("--runs", default=200)
-@click.option("--first-seed", default=1_000_000)
+@click.option("--first-seed", default=FIRST_SEED)
 def main(runs: int, first_seed: int) -> None:
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     seeds = count(first_seed)

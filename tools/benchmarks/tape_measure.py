@@ -14,6 +14,7 @@ from typing import NamedTuple
 import click
 import numpy as np
 
+from benchmarks.seeds import FIRST_SEED
 from posthunt.calibration.geometry import Geometry
 from posthunt.calibration.rehearsal import Rehearsal
 from posthunt.errors import JobFailed
@@ -78,7 +79,7 @@ def rehearse(robot: str, level: str, seed: int) -> Outcome:
 
 @click.command(context_settings={"show_default": True})
 @click.option("--rehearsals", type=click.IntRange(min=1), default=200)
-@click.option("--first-seed", type=click.IntRange(min=0), default=1_000_000)
+@click.option("--first-seed", type=click.IntRange(min=0), default=FIRST_SEED)
 @click.option("--robot", "robots", type=click.Choice(list(ROBOTS)), multiple=True, default=["large", "small"])
 @click.option("--level", "levels", type=click.Choice(list(WORLDS)), multiple=True, default=list(WORLDS)[:3])
 @click.option("--jobs", type=click.IntRange(min=1), help="[default: one a core]")
