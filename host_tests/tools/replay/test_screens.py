@@ -67,6 +67,11 @@ def tap(tab, element):
     tab.touch([tab.evaluate(f"{REACH}({element})")])
 
 
+def pinch(tab, x, y):
+    """Two fingers spread to three times their gap, and slide 40 pixels down."""
+    tab.touch(*([(x + side * apart, y + apart - 20) for apart in (20, 40, 60)] for side in (-1, 1)))
+
+
 def on_screen(tab, x_mm, y_mm):
     place = f"new DOMPoint({x_mm}, {y_mm}).matrixTransform(byId('arena').getScreenCTM())"
     return tab.evaluate(f"[{place}.x, {place}.y]")
@@ -117,7 +122,7 @@ def test_one_finger_reads_and_measures_the_floor_and_two_zoom_and_pan(tab, scree
     assert (length_mm, heading_deg) == (pytest.approx(1414, abs=30), pytest.approx(45, abs=1))
 
     x, y = on_screen(tab, 2000, 0)
-    tab.touch(*([(x + side * apart, y + apart - 20) for apart in (20, 40, 60)] for side in (-1, 1)))
+    pinch(tab, x, y)
     wait_for(tab, "Math.abs(replay.arena.view.shown.times - 3) < 0.2")
     assert on_screen(tab, 2000, 0) == pytest.approx([x, y + 40], abs=4)
     (tmp_path / "zoomed.png").write_bytes(tab.screenshot())
@@ -128,8 +133,7 @@ def test_one_finger_reads_and_measures_the_floor_and_two_zoom_and_pan(tab, scree
 def test_a_tap_straight_after_a_quick_pinch_is_not_lost(tab):
     open_on(tab, "phone")
     for _ in range(10):
-        x, y = on_screen(tab, 2000, 0)
-        tab.touch(*([(x + side * apart, y + apart) for apart in (20, 40, 60)] for side in (-1, 1)))
+        pinch(tab, *on_screen(tab, 2000, 0))
         wait_for(tab, "replay.arena.view.zoom")
         tap(tab, "byId('whole-floor')")
         wait_for(tab, "replay.arena.view.zoom === null")
